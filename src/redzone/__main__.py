@@ -1,0 +1,3 @@
+from redzone.cli.app import main
+
+main()

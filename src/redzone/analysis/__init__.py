@@ -1,0 +1,1 @@
+"""What the passes know about a function. Nothing here depends on a mode."""

@@ -1,0 +1,59 @@
+"""The `redzone` command."""
+
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from redzone import __version__
+from redzone.cli import build, doctor, execute, instrument, report, run
+
+
+class _Verbatim(TyperCommand):
+    """Leaves its arguments as they were typed, `--` too, because most of them are clang's."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args[:1] in (["--help"], ["-h"]):
+            return super().parse_args(ctx, ["--help"])
+        ctx.args = args
+        return args
+
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run", cls=_Verbatim, options_metavar="[--mode M] [--strict] [FLAGS] SRC... [-- ARGS]")(
+    run.run
+)
+app.command(
+    "build", cls=_Verbatim, options_metavar="[--mode M] [--strict] [FLAGS] SRC... [-o OUT]"
+)(build.build)
+app.command("exec", context_settings={"allow_interspersed_args": False})(execute.execute)
+app.command("report")(report.report)
+app.command("instrument")(instrument.instrument)
+app.command("doctor")(doctor.doctor)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"redzone {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Find memory errors in C and C++ programs. In a build system, set CC=redzone-cc."""
+
+
+def main() -> None:
+    app(prog_name="redzone")

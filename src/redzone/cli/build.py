@@ -1,0 +1,33 @@
+"""`redzone build`."""
+
+from pathlib import Path
+
+import typer
+
+from redzone.cli.failure import exit_with
+from redzone.driver.arguments import parse
+from redzone.driver.run import run_compiler
+from redzone.errors import RedzoneError
+
+_CXX_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".CXX", ".ii"}
+
+
+def build(context: typer.Context) -> None:
+    """Build a checked program. FLAGS are clang's, and default to -g -O0."""
+    exit_with(lambda: build_program(context.args))
+
+
+def build_program(arguments: list[str]) -> int:
+    request = parse(["-g", "-O0", *arguments])
+    words = request.clang_arguments
+    if len(words) == 2:
+        raise RedzoneError("name the source files to build, as in `redzone run main.c`.")
+    suffixes = {Path(word).suffix for word in words if not word.startswith("-")}
+    has_cxx = bool(suffixes & _CXX_SUFFIXES or {"c++", "-xc++"} & set(words))
+    # clang++ would compile the C files as C++ too.
+    if has_cxx and ".c" in suffixes:
+        words += (
+            "-Wno-unused-command-line-argument",
+            "-lc++" if "-stdlib=libc++" in words else "-lstdc++",
+        )
+    return run_compiler(request, cxx=has_cxx and ".c" not in suffixes)

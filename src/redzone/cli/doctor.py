@@ -1,0 +1,78 @@
+"""`redzone doctor`."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from redzone import __version__, modes
+from redzone.cli.failure import exit_with
+from redzone.errors import RedzoneError
+from redzone.report.text import printable
+from redzone.toolchain.cache import cache_folder
+from redzone.toolchain.find import find_toolchain
+
+_PLANTED_BUG = (
+    "void *malloc(unsigned long);\nint main(int n, char **v) { return ((char *)malloc(1))[n]; }\n"
+)
+
+
+def doctor(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")] = False) -> None:
+    """Say which modes work here, and why the others don't."""
+    exit_with(lambda: _examine(as_json))
+
+
+def _examine(as_json: bool) -> int:
+    facts = {"version": __version__, "cache": str(cache_folder())}
+    try:
+        toolchain = find_toolchain()
+        facts |= {"clang": str(toolchain.clang), "llvm": str(toolchain.version)}
+        problems = {name: _problem_with(name) for name in modes.MODES}
+    except RedzoneError as error:
+        problems = dict.fromkeys(modes.MODES, str(error))
+
+    if as_json:
+        verdicts = {
+            name: {"works": False, "reason": why} if why else {"works": True}
+            for name, why in problems.items()
+        }
+        print(json.dumps({"schema": 1, **facts, "modes": verdicts}, indent=2))
+    else:
+        table = Table(show_header=False, box=None)
+        table.add_column(style="bold")
+        table.add_column(overflow="fold")
+        for name, fact in facts.items():
+            table.add_row(name, Text(printable(fact)))
+        for name, why in problems.items():
+            verdict = (
+                Text(f"does not work: {printable(why)}", "red")
+                if why
+                else Text(f"works: {modes.MODES[name].finds}", "green")
+            )
+            table.add_row(f"mode {name}", verdict)
+        Console().print(table)
+    return 1 if problems[modes.DEFAULT.name] else 0
+
+
+def _problem_with(mode: str) -> str:
+    """Build and run a program with a bug, since nothing less shows that all the parts work."""
+    with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
+        source = Path(scratch, "planted.c")
+        source.write_text(_PLANTED_BUG)
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "redzone", "run", f"--mode={mode}", source],
+            capture_output=True, text=True, errors="replace", check=False,
+        )  # fmt: skip
+    if "heap-buffer-overflow" in done.stderr:
+        return ""
+    return (
+        done.stderr.strip().partition("\n")[0].removeprefix("redzone: ").removeprefix("error: ")
+        or "a planted bug was not found."
+    )

@@ -1,0 +1,28 @@
+"""Runs a checked program for `run` and `exec`."""
+
+import os
+import signal
+import subprocess
+import tempfile
+
+from redzone.report.reporter import explain
+from redzone.toolchain.find import find_toolchain
+
+
+def run_program(command: list[str], variables: dict[str, str]) -> int:
+    """Returns its status as a shell would."""
+    # A program that has sandboxed itself cannot start the reporter, and leaves its records here.
+    with tempfile.TemporaryFile("a+b") as records:
+        fd = records.fileno()
+        os.set_inheritable(fd, True)
+        variables = variables | {"REDZONE_RECORDS": f"{fd}:{os.fstat(fd).st_ino}"}
+        with subprocess.Popen(command, env=os.environ | variables, close_fds=False) as program:
+            # The terminal sends these to the program too. It decides whether they end it.
+            for number in (signal.SIGINT, signal.SIGQUIT):
+                signal.signal(number, signal.SIG_IGN)
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, lambda received, _: program.send_signal(received))
+        records.seek(0)
+        if unexplained := records.read():
+            explain(unexplained, find_toolchain().tool("llvm-symbolizer"))
+    return program.returncode if program.returncode >= 0 else 128 - program.returncode

@@ -1,0 +1,116 @@
+"""Runs one of clang's compile jobs in stages, with our passes between them.
+
+front end -> bitcode -> our passes around the optimiser -> bitcode -> code generator
+"""
+
+import gc
+import os
+import re
+import subprocess
+import sys
+
+from redzone import llvm
+from redzone.driver.arguments import Request
+from redzone.driver.jobs import Job
+from redzone.errors import RedzoneError
+from redzone.instrument import Options, passes_for
+from redzone.toolchain.find import Toolchain
+
+# The optimiser runs in this process, which saves a start of clang and a trip through bitcode.
+# These flags add to its pipeline in ways that only clang knows.
+_NEEDS_CLANGS_OPTIMISER = re.compile(
+    r"-(mllvm|R.*|opt-record-.*|coverage-.*|flto.*|ffat-lto-objects|fpass-plugin=.*|fveclib=.*"
+    r"|fprofile-.*|fmemory-profile.*|fpseudo-probe.*|fdebug-info-for-profiling|fenable-matrix"
+    r"|fsanitize-coverage.*|fmerge-functions|fxray-.*|ftime-report.*|mcmodel=.*)"
+)
+_FRONT_END_ONLY = (
+    "-fsanitize=",
+    "-fsanitize-address",
+    "-fsanitize-system-ignorelist",
+    "-fsanitize-ignorelist",
+)
+
+
+class StageFailedError(Exception):
+    def __init__(self, stderr: bytes) -> None:
+        self.stderr = stderr
+
+
+def debugging(aid: str) -> bool:
+    """For our own tests: `verify` runs LLVM's verifier, and `plain` turns our optimisations off."""
+    return aid in os.environ.get("REDZONE_DEBUG", "").split(",")
+
+
+def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
+    bitcode = os.path.join(scratch, "unit.bc")
+    status = subprocess.run(
+        _staged(job, "-emit-llvm-bc", "-disable-llvm-passes", to=bitcode), check=False
+    ).returncode
+    if status:
+        return status
+
+    gc.disable()  # the passes make many objects, and no cycles worth collecting
+    llvm.load(str(toolchain.library))
+    level = next((word[2:] for word in reversed(job) if re.fullmatch(r"-O\w*", word)), "0")
+    level = {"": "1", "g": "1", "fast": "3", "4": "3"}.get(level, level)
+
+    def optimise(module: llvm.Module) -> llvm.Module:
+        if any(map(_NEEDS_CLANGS_OPTIMISER.fullmatch, job)):
+            module.write(bitcode)
+            _run_stage(_staged(job, "-emit-llvm-bc", source=bitcode, to=bitcode))
+            return llvm.Module(bitcode)
+        unroll = "-funroll-loops" in job or (level not in "01" and "-fno-unroll-loops" not in job)
+        module.run_passes(
+            f"default<O{level}>",
+            llvm.Tuning(unroll, "-vectorize-loops" in job, "-vectorize-slp" in job),
+        )
+        if "-w" not in job:
+            sys.stderr.writelines(f"warning: {warning}\n" for warning in module.warnings)
+        return module
+
+    options = Options(
+        request.strict,
+        optimised=level != "0",
+        optimise_checks=not debugging("plain"),
+        checks_unmarked=job[-2] == "ir",
+    )
+    try:
+        module = passes_for(request.mode).instrument(llvm.Module(bitcode), optimise, options)
+        if debugging("verify"):
+            module.verify()
+        module.write(bitcode)
+        _run_stage(_staged(job, job.output_kind or "", "-disable-llvm-passes", source=bitcode))
+    except StageFailedError as failure:
+        return _explain_failure(job, failure, scratch)
+    return 0
+
+
+def _staged(job: Job, *action: str, source: str | None = None, to: str | None = None) -> list[str]:
+    """The job with another action, and perhaps with bitcode as its source or another output."""
+    words = list(job)
+    if to:
+        words[words.index("-o") + 1] = to
+    if source:
+        words[-2:] = "ir", source
+        words = [word for word in words if word != "-v" and not word.startswith(_FRONT_END_ONLY)]
+        words[2:2] = "-mllvm", "-disable-auto-upgrade-debug-info"  # which would verify it all again
+    position = words.index(job.output_kind or "")
+    return [*words[:position], *action, *words[position + 1 :]]
+
+
+def _run_stage(command: list[str]) -> None:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    if done.returncode:
+        raise StageFailedError(done.stderr)
+    sys.stderr.buffer.write(done.stderr)
+
+
+def _explain_failure(job: Job, failure: StageFailedError, scratch: str) -> int:
+    """Bitcode has lost the source, so let clang find the error again and show where it is."""
+    again = [*_staged(job, job.output_kind or "", "-w", to=os.path.join(scratch, "retry"))]
+    if job[-1] != "-" and (status := subprocess.run(again, check=False).returncode):
+        return status
+    if not failure.stderr:
+        raise RedzoneError("clang was stopped. The machine may be out of memory.")
+    sys.stderr.buffer.write(failure.stderr)
+    return 1

@@ -1,0 +1,98 @@
+"""Carries out one compiler command line."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from redzone.driver.arguments import Request
+from redzone.driver.jobs import Job, ask_clang
+from redzone.errors import RedzoneError
+from redzone.toolchain.find import Toolchain, find_toolchain
+
+_INCLUDE = Path(__file__).resolve().parent.parent / "runtime" / "include"
+
+
+def run_compiler(request: Request, *, cxx: bool) -> int:
+    """Returns the status that clang would."""
+    toolchain = find_toolchain()
+    command = [
+        *toolchain.command(cxx=cxx),
+        *_our_flags(request, toolchain),
+        *request.clang_arguments,
+    ]
+    with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
+        plan = ask_clang(command, scratch)
+        has_work = any(job.generates_code or job.is_link for job in plan.jobs)
+        if not has_work or "-###" in command:
+            return subprocess.run(command, check=False).returncode
+        sys.stderr.buffer.write(
+            os.fsencode(plan.transcript if "-v" in command else plan.diagnostics)
+        )
+        sys.stderr.flush()
+        if plan.status:
+            return plan.status
+        for job in plan.jobs:
+            _require_supported(job, request)
+        return _run_jobs(plan.jobs, request, toolchain, scratch)
+
+
+def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
+    """They go first, so that the user's own have the last word."""
+    flags = [
+        f"-fsanitize={request.mode.sanitizer}", "-fno-sanitize-link-runtime",
+        # Allocation stacks are walked by frame pointer.
+        "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
+        "-idirafter", str(_INCLUDE),
+    ]  # fmt: skip
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR"):
+        flags.append("-fcolor-diagnostics")  # clang cannot see the terminal through our pipe
+    wants_lto = any(word.startswith("-flto") for word in request.clang_arguments)
+    if wants_lto and not (toolchain.prefix / "lib" / "LLVMgold.so").exists():
+        flags.append("-fuse-ld=lld")
+    return ["--start-no-unused-arguments", *flags, "--end-no-unused-arguments"]
+
+
+def _require_supported(job: Job, request: Request) -> None:
+    triple = job.value_of("-triple") if job.is_front_end else None
+    if triple and not (
+        (triple.startswith("x86_64-")
+        and triple.endswith("linux-gnu"))
+        or (triple.startswith("x86_64-")
+        and triple.endswith("-linux"))
+    ):
+        raise RedzoneError(f"cannot check code for {triple}. Build for x86_64-linux-gnu.")
+    trapping = {
+        n for w in job if w.startswith("-fsanitize-trap=") for n in w.partition("=")[2].split(",")
+    }
+    if others := [n for n in job.sanitizers if n != request.mode.sanitizer and n not in trapping]:
+        raise RedzoneError(
+            f"-fsanitize={others[0]} cannot be combined with mode {request.mode.name}. Leave it out, or add -fsanitize-trap=all."
+        )
+
+
+def _run_jobs(jobs: list[Job], request: Request, toolchain: Toolchain, scratch: str) -> int:
+    """Like clang, go on to the other sources after an error, but not to what needs its output."""
+    status = 0
+    missing: set[str | None] = set()
+    for job in jobs:
+        if not missing.isdisjoint(job) or (status and job.is_link):
+            missing.add(job.value_of("-o"))
+        elif result := _run_job(job, request, toolchain, scratch):
+            status = status or (result if result > 0 else 1)
+            missing.add(job.value_of("-o"))
+    return status
+
+
+def _run_job(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
+    # A build makes thousands of calls, so each loads only the half that it needs.
+    if job.generates_code and job.sanitizers:
+        from redzone.driver.compile import compile_checked  # noqa: PLC0415
+
+        return compile_checked(job, request, toolchain, scratch)
+    if job.is_link:
+        from redzone.driver.link import link_checked  # noqa: PLC0415
+
+        return link_checked(job, request.mode, toolchain, scratch)
+    return subprocess.run(job, check=False).returncode

@@ -1,0 +1,66 @@
+"""What checked code and the runtime agree on. runtime/address/shadow.h explains the shadow."""
+
+from redzone.llvm import Builder, Global, Linkage, Module, Value
+
+INTERFACE_SYMBOL = "__redzone_address_v1"
+
+SHADOW_OFFSET = 0x7FFF8000
+GRANULE = 8
+REACH = 240
+WIDEST_CHECK = REACH - GRANULE  # one compare covers this many bytes at any alignment
+
+POISON_STACK = 0xF2
+POISON_OUT_OF_SCOPE = 0xF3
+POISON_RETURNED = 0xF4
+
+FRAME_HEADER = 32
+SMALLEST_FRAME = 64
+FRAME_CLASSES = 11
+
+_INITIAL_EXEC = 3
+
+
+def round_up(size: int, unit: int) -> int:
+    return -(-size // unit) * unit
+
+
+def red_zone_for(size: int) -> int:
+    """The least distance from a local or a global of this size to the next."""
+    limits = ((16, 16), (128, 32), (512, 64), (4096, 128))
+    return next((zone for largest, zone in limits if size <= largest), 256)
+
+
+def shadow_of_object(size: int) -> bytes:
+    """The shadow of the granules that hold a valid object."""
+    granules = round_up(size, GRANULE) // GRANULE
+    plain = max(0, granules - REACH // GRANULE)
+    return bytes(plain) + bytes(max(0, REACH - size + GRANULE * i) for i in range(plain, granules))
+
+
+class Runtime:
+    """Declares the runtime's symbols on first use. They are weak: see runtime/shim/library.c."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+
+    def call(
+        self, builder: Builder, name: str, *arguments: Value, returns_pointer: bool = False
+    ) -> Value:
+        module = self.module
+        function = module.function(f"__redzone_{name}")
+        if not function:
+            result = module.pointer if returns_pointer else module.void
+            type_ = result.returned_from(*(argument.type for argument in arguments))
+            function = module.add_function(f"__redzone_{name}", type_, Linkage.EXTERNAL_WEAK)
+            function.add(module.attribute("nounwind"))
+        return builder.call(function, *arguments)
+
+    def next_frames(self) -> Global:
+        module, name = self.module, "__redzone_next_frame"
+        variable = module.variable(name)
+        if not variable:
+            variable = module.declare_variable(
+                name, module.pointer.array_of(FRAME_CLASSES), Linkage.EXTERNAL_WEAK
+            )
+            variable.set_thread_local_mode(_INITIAL_EXEC)
+        return variable

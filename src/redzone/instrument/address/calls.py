@@ -1,0 +1,84 @@
+"""What calls need beyond the checks in the runtime's own versions of libc's functions."""
+
+import re
+
+from redzone.analysis.effects import PROGRAM_ENDS
+from redzone.analysis.steps import Body
+from redzone.instrument.address.allocators import ALLOCATOR
+from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.unit import Unit
+from redzone.llvm import Global, Kind, Opcode, Value
+
+# A tail call of one of these would take the caller's line out of the report.
+_MAY_REPORT = re.compile(
+    rf"{ALLOCATOR.pattern}|_*(isoc\d\d_)?(w?mem|st[rp]|wc[sp]|b(cmp|copy|zero)|ato|qsort"
+    r"|.*(printf|scanf)|[fp]?(read|write|gets|puts)|recv|send|get(line|delim)|pthread_mutex).*"
+)
+_CHECKED_BEFORE = re.compile(r"_*(strlcpy|strlcat)(_chk)?")
+
+
+def adjust(unit: Unit, body: Body) -> None:
+    for call in body.calls:
+        instruction, callee = call.instruction, call.callee
+        name = body.name_of(callee)
+        if callee and not callee.is_declaration:
+            continue
+        if _MAY_REPORT.fullmatch(name):
+            _keep_frame(instruction)
+        if match := _CHECKED_BEFORE.fullmatch(name):
+            _check_before(unit, instruction, match[1])
+        elif instruction.call_has("noreturn") and name not in PROGRAM_ENDS:
+            unit.runtime.call(unit.builder.before(instruction), "abandon_frames")
+        elif name == "vfork" and instruction.opcode == Opcode.CALL:
+            # The child shares our shadow, and leaves its frames by exec.
+            unit.runtime.call(unit.builder.before(instruction.next), "abandon_frames")
+    for copy in body.library_copies:
+        _keep_frame(copy)
+    for copy in body.fixed_copies:
+        _check_apart(unit, body, copy)
+
+
+def _keep_frame(call: Value) -> None:
+    if call.opcode == Opcode.CALL and not call.must_be_tail_call:
+        call.forbid_tail_call()
+
+
+def _check_before(unit: Unit, call: Value, name: str) -> None:
+    module, arguments = unit.module, call.arguments()[:3]
+    if [argument.type for argument in arguments] == [module.pointer, module.pointer, module.i64]:
+        unit.runtime.call(unit.builder.before(call), f"before_{name}", *arguments)
+
+
+def _check_apart(unit: Unit, body: Body, copy: Value) -> None:
+    """A short memcpy is expanded inline, so its overlap is tested here."""
+    module = unit.module
+    to, source, length = copy.arguments()[:3]
+    size = length.integer or 0
+    if not 1 < size < 2**30 or {to.type, source.type} != {module.pointer}:
+        return
+    if copy.metadata(module.metadata_kind("tbaa.struct")):
+        return  # an assignment of a struct, which overlaps another exactly or not at all
+    first, second = body.addresses.of(to), body.addresses.of(source)
+    if first[:2] == second[:2] and abs(first.offset - second.offset) >= size:
+        return
+    if first.base != second.base and _are_distinct(first.base, second.base):
+        return
+    builder = unit.builder.before(copy)
+    distance = builder.subtract(builder.word(to), builder.word(source))
+    site = unit.notes.site(SiteKind.OVERLAP, [Member(0, size, True)])
+    # Unsigned, this is `distance <= -size or distance >= size`.
+    unit.assembly.check_bounds(
+        to, builder.subtract(distance, size), module.constant(module.i64, 1 - 2 * size), site
+    )
+
+
+def _are_distinct(first: Value, second: Value) -> bool:
+    def is_variable(base: Value) -> bool:
+        return base.opcode == Opcode.ALLOCA or base.kind == Kind.GLOBAL_VARIABLE
+
+    is_fresh = Opcode.ALLOCA in (first.opcode, second.opcode) and Kind.ARGUMENT in (
+        first.kind,
+        second.kind,
+    )
+    is_constant = second.kind == Kind.GLOBAL_VARIABLE and Global(second).is_constant
+    return is_fresh or is_constant or (is_variable(first) and is_variable(second))

@@ -1,0 +1,47 @@
+"""Plans the checks of one function, from the cheapest that will do to the dearest."""
+
+from collections.abc import Callable
+
+from redzone.analysis.known import drop_known
+from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
+from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
+from redzone.instrument.address.locals import Locals
+from redzone.instrument.address.unit import Unit
+
+
+def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
+    """Decide what the function needs. Calling the result makes the changes."""
+    locals_ = Locals(unit, body)
+    compared, shadowed = bounds.sort_accesses(unit, body, locals_)
+
+    def invalidates(step: Step) -> bool:
+        if isinstance(step, Call):
+            return step.callee not in unit.harmless
+        if isinstance(step, Lifetime):
+            return not step.begins and step.local in locals_.framed
+        return isinstance(step, Synchronisation)
+
+    hoisted: list[loops.Hoisted] = []
+    if unit.options.optimise_checks:
+        shadowed = drop_known(body, shadowed, invalidates)
+        if unit.options.optimised:
+            hoisted, shadowed = loops.hoist(body, shadowed, invalidates)
+        merged = groups.merge(body, shadowed, invalidates)
+    else:
+        merged = [[access] for access in shadowed]
+
+    def apply() -> None:
+        unit.assembly.prepare(body.function)
+        # Each goes just before its access, so what is emitted first runs first.
+        for access, known in compared:
+            bounds.emit(unit, access, known)
+        for group in merged:
+            groups.emit(unit, group)
+        for check in hoisted:
+            loops.emit(unit, check)
+        for instruction in body.masked:
+            masked.emit(unit, body, instruction)
+        calls.adjust(unit, body)
+        frames.build(unit, body, locals_)
+
+    return apply

@@ -1,0 +1,129 @@
+"""Let one check stand for the accesses that are sure to follow through the same base.
+
+    check p[8..16)              check p[0..24)
+    x = p->b                    x = p->b
+    check p[0..4)       ->      y = p->a
+    y = p->a                    p->c = x
+    check p[16..24)
+    p->c = x
+
+If it fails, the runtime checks each member exactly and names that member's line. A member may be
+in a later block, but never behind a branch that could avoid it or a call that might not return.
+"""
+
+from collections.abc import Callable
+
+from redzone.analysis.steps import Access, Body, Call, Step
+from redzone.instrument.address.abi import WIDEST_CHECK
+from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.unit import Unit
+from redzone.llvm import Location
+
+Group = list[Access]  # in the order in which they run
+
+_MOST_MEMBERS = 255
+_LARGEST_DETOUR = 12  # blocks between one and the next that is sure to follow it
+
+
+def merge(body: Body, accesses: list[Access], invalidates: Callable[[Step], bool]) -> list[Group]:
+    wanted: set[Step] = set(accesses)
+
+    def is_barrier(step: Step) -> bool:
+        return isinstance(step, Call) or (not isinstance(step, Access) and invalidates(step))
+
+    is_clear = [not any(map(is_barrier, steps)) for steps in body.steps]
+    groups: list[Group] = []
+    inherited: dict[int, dict[object, Group]] = {}
+    for block, steps in enumerate(body.steps):
+        open_groups = inherited.pop(block, {})
+        for step in steps:
+            if isinstance(step, Access):
+                if step in wanted and not try_to_join(open_groups, step):
+                    groups.append(open_groups[step.address[:2]])
+            elif is_barrier(step):
+                open_groups = {}
+        if open_groups and (join := _sure_to_follow(body, block, is_clear)) is not None:
+            inherited[join] = open_groups
+    return groups
+
+
+def try_to_join(open_groups: dict[object, Group], access: Access) -> bool:
+    """Add the access to the open group of its base. If it does not fit, open another with it."""
+    group = open_groups.get(access.address[:2])
+    if group and len(group) < _MOST_MEMBERS:
+        low, high = extent([*group, access])
+        if high - low <= WIDEST_CHECK:
+            group.append(access)
+            return True
+    open_groups[access.address[:2]] = [access]
+    return False
+
+
+def _sure_to_follow(body: Body, block: int, is_clear: list[bool]) -> int | None:
+    """The block where all paths from this one meet, if they are short, clear and lead only there."""
+    graph = body.graph
+    seen, frontier, latest = {block}, set(), block
+    for _ in range(_LARGEST_DETOUR):
+        successors = graph.successors[latest]
+        if not successors or min(successors) <= latest:
+            return None
+        frontier.update(successors)
+        latest = min(frontier)
+        frontier.remove(latest)
+        if not seen.issuperset(graph.predecessors[latest]):
+            return None
+        if not frontier:
+            return latest
+        if not is_clear[latest]:
+            return None
+        seen.add(latest)
+    return None
+
+
+def extent(group: Group) -> tuple[int, int]:
+    """The lowest and one past the highest offset from the base."""
+    return min(a.address.offset for a in group), max(a.address.offset + a.size for a in group)
+
+
+def location_of(access: Access) -> Location:
+    """The optimiser takes the line from an access that it moves, so borrow one from close by."""
+    instruction = access.instruction
+    own = instruction.location
+    if not own or not own.line:
+        for related in (access.pointer, *instruction.users()[-1:], instruction.next):
+            if related and related.opcode and (location := related.location) and location.line:
+                return location
+    return own
+
+
+def members_of(unit: Unit, group: Group, at: Location) -> list[Member]:
+    """`at` is the source position of the check."""
+    low, _ = extent(group)
+    locations = [at, *map(location_of, group[1:])]
+    return [
+        Member(
+            a.address.offset - low,
+            a.size,
+            a.is_write,
+            0 if where == at else unit.notes.place(where),
+        )
+        for a, where in zip(group, locations, strict=True)
+    ]
+
+
+def emit(unit: Unit, group: Group) -> None:
+    module, first = unit.module, group[0]
+    location = location_of(first)
+    builder = unit.builder.before(first.instruction, location)
+    if first.size > WIDEST_CHECK:
+        size, is_write = (
+            module.constant(module.i64, first.size),
+            module.constant(module.i32, first.is_write),
+        )
+        unit.runtime.call(builder, "check_range", first.pointer, size, is_write)
+        return
+    low, high = extent(group)
+    site = unit.notes.site(SiteKind.FIXED, members_of(unit, group, location))
+    unit.assembly.check_fixed(
+        builder.offset(first.pointer, low - first.address.offset), high - low, site
+    )

@@ -1,0 +1,79 @@
+"""The checks, as inline assembly.
+
+A check is a compare and a branch that is not taken. Its failure path lies outside the function
+and changes no register, so the code generator sees neither a call nor a new block, and both the
+program and its compilation stay fast. runtime/address/entry_x86_64.c is the other end.
+"""
+
+from redzone.instrument.address.abi import GRANULE, REACH, SHADOW_OFFSET
+from redzone.llvm import Builder, Function, Opcode, Type, Value
+
+# Operands 0 to 2 are always the address, the notes, and the site's offset in them.
+_CHECK = """\
+{test}
+{jump} .Lrz_fail${{:uid}}
+.Lrz_resume${{:uid}}:
+.subsection 1
+.Lrz_fail${{:uid}}:
+leaq $0, %r11
+{call}@GOTPCREL(%rip)
+.byte 0xa8, {limit}, 0xa9
+.long ${{1:c}}+${{2:c}}-.
+.byte 0xe9
+.long .Lrz_resume${{:uid}}-.-4
+.previous"""
+
+_FIND_SHADOW = "leaq $0, %r11\nshrq $$3, %r11\n"
+_CALL = "call *__redzone_recheck"
+_CALL_WITH = "pushq $3\ncall *__redzone_recheck_with"
+
+
+class Assembly:
+    def __init__(self, builder: Builder, notes: Value) -> None:
+        self._builder = builder
+        self._module = module = builder.module
+        self._notes = notes
+        module.append_assembly(".weak __redzone_recheck\n.weak __redzone_recheck_with")
+        self._byte_in_memory = module.type_attribute("elementtype", module.i8)
+        self._fixed = self._define(
+            _FIND_SHADOW + f"cmpb $3, {SHADOW_OFFSET}(%r11)",
+            jump="ja", call=_CALL, limit=f"${{3:c}}+{GRANULE - 1}", extra="i",
+        )  # fmt: skip
+        self._range = self._define(
+            _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\naddq $4, %r11\ncmpq $${REACH}, %r11",
+            jump="ja", call=_CALL_WITH, extra="re,re",
+        )  # fmt: skip
+        self._bounds = self._define("cmpq $4, $3", jump="jae", call=_CALL_WITH, extra="r,re")
+
+    def _define(
+        self, test: str, *, jump: str, call: str, extra: str, limit: str = "0"
+    ) -> tuple[Type, Value]:
+        module = self._module
+        numbers = [module.i64] * (2 + extra.count(","))
+        type_ = module.void.returned_from(module.pointer, module.pointer, *numbers)
+        code = _CHECK.format(test=test, jump=jump, call=call, limit=limit)
+        return type_, module.assembly(type_, code, f"*m,i,i,{extra},~{{r11}},~{{flags}}")
+
+    def prepare(self, function: Function) -> None:
+        """The failure path pushes below the stack pointer, and `lea` ignores segments."""
+        function.add(self._module.attribute("noredzone"))
+        function.add(self._module.attribute("indirect-tls-seg-refs"))
+
+    def check_fixed(self, pointer: Value, size: int, site: int) -> None:
+        self._emit(self._fixed, pointer, site, self._number(REACH - (GRANULE - 1) - size))
+
+    def check_range(self, pointer: Value, length: Value, site: int) -> None:
+        builder = self._builder
+        needed = builder.add(builder.binary(Opcode.AND, builder.word(pointer), GRANULE - 1), length)
+        self._emit(self._range, pointer, site, length, needed)
+
+    def check_bounds(self, start: Value, offset: Value, limit: Value, site: int) -> None:
+        """Fails unless `offset < limit`, both unsigned."""
+        self._emit(self._bounds, start, site, offset, limit)
+
+    def _number(self, value: int) -> Value:
+        return self._module.constant(self._module.i64, value)
+
+    def _emit(self, check: tuple[Type, Value], pointer: Value, site: int, *extra: Value) -> None:
+        call = self._builder.call_as(*check, pointer, self._notes, self._number(site), *extra)
+        call.add_to_call(self._byte_in_memory, 1)

@@ -1,0 +1,143 @@
+"""Adds instructions. Where a method takes a number, a plain `int` stands for a constant."""
+
+from redzone.llvm.debug import Location
+from redzone.llvm.enums import Opcode
+from redzone.llvm.library import array, wide
+from redzone.llvm.module import Module
+from redzone.llvm.symbols import Function
+from redzone.llvm.types import Type
+from redzone.llvm.values import Block, Value
+
+
+class Builder:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self._handle = wide.CreateBuilderInContext(module.context)
+
+    def before(self, instruction: Value, location: Location | None = None) -> "Builder":
+        """New instructions take the source position of `instruction`, unless given another."""
+        wide.PositionBuilderBefore(self._handle, instruction)
+        wide.SetCurrentDebugLocation2(
+            self._handle, instruction.location if location is None else location
+        )
+        return self
+
+    def at_end(self, block: Block) -> "Builder":
+        wide.PositionBuilderAtEnd(self._handle, block)
+        wide.SetCurrentDebugLocation2(self._handle, None)
+        return self
+
+    def move_here(self, instruction: Value) -> None:
+        name = instruction.name
+        wide.InstructionRemoveFromParent(instruction)
+        wide.InsertIntoBuilder(self._handle, instruction)
+        instruction.rename(name)
+
+    def _value(self, number: int, type_: Type) -> Value:
+        return number if isinstance(number, Value) else self.module.constant(type_, number)
+
+    # Arithmetic
+
+    def binary(self, opcode: int, left: Value, right: int) -> Value:
+        return Value(
+            wide.BuildBinOp(self._handle, opcode, left, self._value(right, left.type), b"")
+        )
+
+    def add(self, left: Value, right: int) -> Value:
+        return self.binary(Opcode.ADD, left, right) if right else left
+
+    def subtract(self, left: Value, right: int) -> Value:
+        return self.binary(Opcode.SUB, left, right) if right else left
+
+    def multiply(self, left: Value, right: int) -> Value:
+        return left if right == 1 else self.binary(Opcode.MUL, left, right)
+
+    def compare(self, predicate: int, left: Value, right: int) -> Value:
+        return Value(
+            wide.BuildICmp(self._handle, predicate, left, self._value(right, left.type), b"")
+        )
+
+    def select(self, condition: Value, if_true: Value, if_false: int) -> Value:
+        otherwise = self._value(if_false, if_true.type)
+        return Value(wide.BuildSelect(self._handle, condition, if_true, otherwise, b""))
+
+    def cast(self, opcode: int, value: Value, type_: Type) -> Value:
+        return Value(wide.BuildCast(self._handle, opcode, value, type_, b""))
+
+    def word(self, value: Value, *, is_signed: bool = False) -> Value:
+        """An integer or a pointer, as an i64."""
+        if value.type == self.module.pointer:
+            return self.cast(Opcode.PTR_TO_INT, value, self.module.i64)
+        return Value(wide.BuildIntCast2(self._handle, value, self.module.i64, is_signed, b""))
+
+    def lane(self, vector: Value, index: int) -> Value:
+        position = self.module.constant(self.module.i32, index)
+        return Value(wide.BuildExtractElement(self._handle, vector, position, b""))
+
+    # Memory
+
+    def offset(self, pointer: Value, by: int) -> Value:
+        """`by` bytes further on, with no promise of staying inside an object."""
+        if not by:
+            return pointer
+        index = array([self._value(by, self.module.i64)])
+        return Value(wide.BuildGEP2(self._handle, self.module.i8, pointer, index, 1, b""))
+
+    def allocate(self, type_: Type, alignment: int, count: Value | None = None) -> Value:
+        room = Value(wide.BuildArrayAlloca(self._handle, type_, count, b""))
+        room.set_alignment(alignment)
+        return room
+
+    def load(self, type_: Type, pointer: Value, *, is_volatile: bool = False) -> Value:
+        load = Value(wide.BuildLoad2(self._handle, type_, pointer, b""))
+        wide.SetVolatile(load, is_volatile)
+        return load
+
+    def store(self, value: Value, pointer: Value, *, is_volatile: bool = False) -> None:
+        store = Value(wide.BuildStore(self._handle, value, pointer))
+        store.set_alignment(1)
+        wide.SetVolatile(store, is_volatile)
+
+    def copy(self, to: Value, source: Value, size: int) -> Value:
+        length = self._value(size, self.module.i64)
+        return Value(wide.BuildMemCpy(self._handle, to, 1, source, 1, length))
+
+    def fill(self, to: Value, byte: int, size: int) -> Value:
+        pattern, length = self._value(byte, self.module.i8), self._value(size, self.module.i64)
+        return Value(wide.BuildMemSet(self._handle, to, pattern, length, 1))
+
+    # Calls and control flow
+
+    def call(self, function: Function, *arguments: Value) -> Value:
+        return self.call_as(function.value_type, function, *arguments)
+
+    def call_as(self, type_: Type, callee: Value, *arguments: Value) -> Value:
+        return Value(
+            wide.BuildCall2(self._handle, type_, callee, array(arguments), len(arguments), b"")
+        )
+
+    def intrinsic(self, name: str, first: Value, *rest: int) -> Value:
+        """Call an intrinsic that is overloaded on the type of its first argument."""
+        others = (self._value(other, first.type) for other in rest)
+        return self.call(self.module.intrinsic(name, first.type), first, *others)
+
+    def stack_pointer(self) -> Value:
+        return self.call(self.module.intrinsic("llvm.stacksave", self.module.pointer))
+
+    def jump(self, target: Block) -> None:
+        wide.BuildBr(self._handle, target)
+
+    def branch(self, condition: Value, *, likely: Block, unlikely: Block) -> None:
+        module = self.module
+        branch = Value(wide.BuildCondBr(self._handle, condition, likely, unlikely))
+        weights = (module.constant(module.i32, weight) for weight in (2000, 1))
+        branch.set_metadata(module.metadata_kind("prof"), module.node("branch_weights", *weights))
+
+    def phi(self, *incoming: tuple[Value, Block]) -> Value:
+        values, blocks = zip(*incoming, strict=True)
+        phi = Value(wide.BuildPhi(self._handle, values[0].type, b""))
+        wide.AddIncoming(phi, array(values), array(blocks), len(incoming))
+        return phi
+
+    def return_(self, value: Value | None = None) -> None:
+        wide.BuildRet(self._handle, value)

@@ -1,0 +1,83 @@
+"""The C API's enumerations, as far as we use them. Plain ints keep the passes' loops quick."""
+
+
+class Opcode:
+    NONE = 0  # not an instruction
+    RET = 1
+    INVOKE = 5
+    UNREACHABLE = 7
+    ADD = 8
+    SUB = 10
+    MUL = 12
+    UDIV = 14
+    SDIV = 15
+    UREM = 17
+    SHL = 20
+    LSHR = 21
+    ASHR = 22
+    AND = 23
+    OR = 24
+    XOR = 25
+    ALLOCA = 26
+    LOAD = 27
+    STORE = 28
+    GEP = 29
+    TRUNC = 30
+    ZEXT = 31
+    SEXT = 32
+    PTR_TO_INT = 39
+    INT_TO_PTR = 40
+    BITCAST = 41
+    ICMP = 42
+    PHI = 44
+    CALL = 45
+    SELECT = 46
+    FENCE = 55
+    CMPXCHG = 56
+    ATOMIC_RMW = 57
+    RESUME = 58
+    LANDING_PAD = 59
+    CALLBR = 67
+    PTR_TO_ADDR = 69
+
+
+class Kind:
+    """Of a value."""
+
+    ARGUMENT = 0
+    FUNCTION = 5
+    ALIAS = 6
+    GLOBAL_VARIABLE = 8
+    CONSTANT_EXPRESSION = 10
+    CONSTANT_INT = 18
+    INLINE_ASM = 23
+    INSTRUCTION = 24
+
+
+class Linkage:
+    EXTERNAL = 0
+    AVAILABLE_EXTERNALLY = 1
+    LINK_ONCE_ODR = 3
+    WEAK_ODR = 6
+    APPENDING = 7
+    INTERNAL = 8
+    PRIVATE = 9
+    EXTERNAL_WEAK = 12
+
+
+class Visibility:
+    DEFAULT = 0
+    HIDDEN = 1
+
+
+class Predicate:
+    EQ = 32
+    NE = 33
+    UGT = 34
+    UGE = 35
+    ULT = 36
+    ULE = 37
+    SGT = 38
+    SGE = 39
+    SLT = 40
+    SLE = 41

@@ -1,0 +1,56 @@
+"""LLVM's types. Their sizes depend on the target, so `Module` gives those."""
+
+from redzone.llvm.library import array, narrow, wide
+
+_INTEGER, _STRUCT, _ARRAY, _VECTOR = 8, 10, 11, 13
+
+
+class Type(int):
+    __slots__ = ()
+
+    @property
+    def is_integer(self) -> bool:
+        return narrow.GetTypeKind(self) == _INTEGER
+
+    @property
+    def is_struct(self) -> bool:
+        return narrow.GetTypeKind(self) == _STRUCT
+
+    @property
+    def is_array(self) -> bool:
+        return narrow.GetTypeKind(self) == _ARRAY
+
+    @property
+    def is_vector(self) -> bool:
+        return narrow.GetTypeKind(self) == _VECTOR
+
+    @property
+    def is_sized(self) -> bool:
+        return bool(narrow.TypeIsSized(self))
+
+    @property
+    def bits(self) -> int:
+        """Of an integer."""
+        return narrow.GetIntTypeWidth(self)
+
+    @property
+    def element(self) -> "Type":
+        """Of an array or a vector."""
+        return Type(wide.GetElementType(self))
+
+    @property
+    def length(self) -> int:
+        """The number of elements, lanes or fields."""
+        if self.is_struct:
+            return narrow.CountStructElementTypes(self)
+        return narrow.GetVectorSize(self) if self.is_vector else wide.GetArrayLength2(self)
+
+    def field(self, index: int) -> "Type":
+        return Type(wide.StructGetTypeAtIndex(self, index))
+
+    def array_of(self, length: int) -> "Type":
+        return Type(wide.ArrayType2(self, length))
+
+    def returned_from(self, *parameters: "Type") -> "Type":
+        """The type of a function."""
+        return Type(wide.FunctionType(self, array(parameters), len(parameters), False))

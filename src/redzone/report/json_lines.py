@@ -1,0 +1,95 @@
+"""Findings as JSON, one object a line. Fields that don't apply are left out."""
+
+import json
+from collections.abc import Iterable
+
+from redzone.report.finding import Finding, Frame, Region, Span, Stack, Thread, location_in
+
+SCHEMA = 1
+
+Fields = dict[str, object]
+
+
+def render(findings: Iterable[Finding]) -> str:
+    return "".join(json.dumps(_finding(finding)) + "\n" for finding in findings)
+
+
+def _present(**fields: object) -> Fields:
+    return {name: value for name, value in fields.items() if value not in (None, "", [])}
+
+
+def _hex(address: int | None) -> str | None:
+    return None if address is None else hex(address)
+
+
+def _frame(frame: Frame | None) -> Fields | None:
+    if frame is None:
+        return None
+    return _present(
+        file=frame.file,
+        line=frame.line or None,
+        column=frame.column or None,
+        function=frame.function,
+        module=frame.module,
+        offset=hex(frame.offset) if frame.module else None,
+        build_id=frame.build_id,
+    )
+
+
+def _stack(stack: Stack) -> list[Fields | None]:
+    return [_frame(frame) for frame in stack]
+
+
+def _thread(thread: Thread | None) -> Fields | None:
+    if thread is None or not thread.id:
+        return None
+    return _present(id=thread.id, parent=thread.parent, created=_stack(thread.created))
+
+
+def _span(span: Span) -> Fields:
+    return {"address": hex(span.address), "size": span.size}
+
+
+def _region(region: Region) -> Fields:
+    return _present(
+        kind=region.kind,
+        begin=hex(region.begin),
+        size=region.size,
+        name=region.name,
+        declared=_frame(region.declared),
+        allocator=region.allocator,
+        alignment=region.alignment,
+        freed=region.is_freed if region.kind == "heap" else None,
+        allocated=_frame(location_in(region.allocation_stack)),
+        allocation_stack=_stack(region.allocation_stack),
+        allocation_thread=_thread(region.allocation_thread),
+        freed_at=_frame(location_in(region.free_stack)),
+        free_stack=_stack(region.free_stack),
+        free_thread=_thread(region.free_thread),
+    )
+
+
+def _finding(finding: Finding) -> Fields:
+    leak = finding.leak
+    return _present(
+        tool="redzone",
+        schema=SCHEMA,
+        mode=finding.mode,
+        error=finding.kind,
+        access=finding.access,
+        size=finding.size,
+        address=_hex(finding.address),
+        first_invalid=_hex(finding.first_invalid),
+        via=finding.via,
+        alignment=finding.alignment,
+        source=finding.source and _span(finding.source),
+        signal=finding.signal,
+        count=leak and leak.count,
+        indirect=leak and leak.indirect,
+        location=_frame(finding.location),
+        stack=_stack(finding.stack),
+        region=finding.region and _region(finding.region),
+        blocks=leak and [_span(block) for block in leak.blocks],
+        thread=_thread(finding.thread),
+        pid=finding.pid,
+    )

@@ -1,0 +1,128 @@
+"""Findings as text for a person at a terminal."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from redzone.report import wording
+from redzone.report.finding import Finding, Frame, Region, Stack, Thread, location_in
+from redzone.report.source import source_line
+
+_RED, _BOLD, _DIM = "1;31", "1", "2"
+_MOST_FRAMES = 40
+_EXCERPT_MARGIN = 100  # bytes on each side of the column
+
+Line = tuple[str, str]  # its text and its style
+
+
+def render(findings: Iterable[Finding], *, colour: bool = False) -> str:
+    lines = [line for finding in findings for line in (*_finding(finding), ("", ""))]
+    return "".join(_paint(printable(text), style if colour else "") + "\n" for text, style in lines)
+
+
+def printable(text: str) -> str:
+    """File names, symbols and source text must not be able to drive the terminal."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def _paint(text: str, style: str) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if style else text
+
+
+def _finding(finding: Finding) -> Iterator[Line]:
+    region = finding.region
+    threads = [finding.thread, *((region.allocation_thread, region.free_thread) if region else ())]
+    started = {thread.id: thread for thread in threads if thread and thread.id}
+
+    def by(thread: Thread | None) -> str:
+        return f" on thread T{thread.id}" if thread and started else ""
+
+    yield f"==redzone ERROR: {finding.kind}", _RED
+    yield wording.what_happened(finding) + by(finding.thread), _BOLD
+    yield from _site("  allocated at" if finding.leak else "  at", finding.stack)
+    if region:
+        yield "", ""
+        yield wording.where_in_region(finding, region), _BOLD
+        yield from _origin(region, by(region.allocation_thread), by(region.free_thread))
+    for thread in started.values():
+        if thread.created:
+            yield "", ""
+            yield from _site(
+                f"thread T{thread.id} was started by T{thread.parent} at", thread.created
+            )
+    if advice := wording.advice_for(finding):
+        yield "", ""
+        yield f"hint: {advice}", ""
+    location = finding.location
+    if location and location.function and not location.file:
+        yield "hint: Compile with -g to see files and lines.", ""
+
+
+def _origin(region: Region, allocating_thread: str, freeing_thread: str) -> Iterator[Line]:
+    if region.kind == "heap":
+        if region.is_freed:
+            yield from _site(f"  freed{freeing_thread} at", region.free_stack)
+        yield from _site(f"  allocated{allocating_thread} at", region.allocation_stack)
+    elif declared := region.declared:
+        owner = f" of {declared.function}" if declared.function else ""
+        yield (
+            f"  which is {wording.what_variable(region)}{owner}, declared at {_position(declared)}",
+            "",
+        )
+        yield from _excerpt(declared._replace(column=0))
+    else:
+        yield f"  which is {wording.what_variable(region)}", ""
+
+
+def _site(lead: str, stack: Stack) -> Iterator[Line]:
+    location = location_in(stack)
+    yield f"{lead} {_position(location) if location else 'an unknown place'}", ""
+    if location:
+        yield from _excerpt(location)
+    number = 0
+    for shown, (frame, repeats) in enumerate(groupby(stack)):
+        if shown == _MOST_FRAMES:
+            yield f"    ... and {len(stack) - number} more", _DIM
+            break
+        count = len(list(repeats))
+        column = f":{frame.column}" if frame.column else ""
+        words = (
+            f"#{number}",
+            frame.function,
+            _position(frame) + column,
+            f"({count} times)" * (count > 1),
+        )
+        yield "    " + " ".join(filter(None, words)), _DIM if frame.is_system else ""
+        number += count
+
+
+def _position(frame: Frame) -> str:
+    if frame.file:
+        return _shortened(frame.file) + (f":{frame.line}" if frame.line else "")
+    return f"{_shortened(frame.module)}+{frame.offset:#x}"
+
+
+def _shortened(path: str) -> str:
+    try:
+        return path.removeprefix(os.getcwd().rstrip("/") + "/") if os.getcwd() != "/" else path
+    except OSError:  # the program has deleted its working directory
+        return path
+
+
+def _excerpt(frame: Frame) -> Iterator[Line]:
+    line = source_line(frame.file, frame.line)
+    if not line:
+        return
+    split = max(frame.column - 1, 0)
+    start = max(split - _EXCERPT_MARGIN, 0)
+    before, whole = (
+        printable(part.decode("utf-8-sig", errors="replace").expandtabs(4))
+        for part in (line[start:split], line[start : split + _EXCERPT_MARGIN])
+    )
+    yield f"  {frame.line:5} | {whole.rstrip()}", ""
+    if frame.column:
+        yield f"        | {' ' * len(before)}^", _RED

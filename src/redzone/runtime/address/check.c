@@ -1,0 +1,185 @@
+#include "address/check.h"
+
+#include "address/frames.h"
+#include "address/globals.h"
+#include "core/finding.h"
+#include "heap/block.h"
+#include "libc/libc.h"
+
+struct access {
+  uintptr_t address;
+  size_t size;
+  bool is_write;
+  const char *via;
+  const struct rz_place *place;
+};
+
+// Longer ranges are checked a piece at a time: a wild length would have us read terabytes.
+#define LONGEST_PIECE (64 * RZ_MIB)
+
+size_t rz_mode_valid_prefix(uintptr_t begin, size_t limit) {
+  for (size_t done = 0; done < limit; done += LONGEST_PIECE) {
+    if (done ? !rz_is_mapped(begin + done) : !rz_has_shadow(begin))
+      break; // the access will fault there, and be reported as a crash
+    size_t piece = rz_min(limit - done, LONGEST_PIECE);
+    size_t valid = rz_shadow_valid_prefix(begin + done, piece);
+    if (valid < piece)
+      return done + valid;
+  }
+  return limit;
+}
+
+void rz_mode_describe(uintptr_t address) {
+  if (!rz_has_shadow(address) || rz_frames_describe(address) || rz_globals_describe(address) ||
+      !rz_in_heap(address))
+    return;
+  struct rz_block block = rz_block_near(address);
+  if (block.state)
+    rz_block_record(block);
+}
+
+// The poison that stands after the valid bytes of the granule at `address`, or in place of them.
+static enum rz_poison poison_at(uintptr_t address) {
+  const uint8_t *shadow = rz_shadow(address);
+  return shadow[0] >= RZ_REACH ? shadow[0] : shadow[1];
+}
+
+static const char *kind_at(uintptr_t address) {
+  switch (poison_at(address)) {
+  case RZ_POISON_HEAP:
+  case RZ_POISON_FREED: {
+    // Just outside a live block is an overflow, even if the neighbour there has been freed.
+    struct rz_block block = rz_block_near(address);
+    bool is_freed = block.state && *block.state != RZ_SLOT_LIVE;
+    bool is_inside = address - block.begin < rz_max(block.size, 1);
+    return is_freed && is_inside ? "use-after-free" : "heap-buffer-overflow";
+  }
+  case RZ_POISON_STACK:
+    return "stack-buffer-overflow";
+  case RZ_POISON_OUT_OF_SCOPE:
+    return "stack-use-after-scope";
+  case RZ_POISON_RETURNED:
+    return "stack-use-after-return";
+  case RZ_POISON_GLOBAL:
+    return "global-buffer-overflow";
+  case RZ_POISON_CONTAINER:
+    return "container-overflow";
+  default:
+    return "use-after-poison";
+  }
+}
+
+static bool begin_access_finding(const char *kind, struct access access) {
+  uintptr_t pcs[RZ_TRACE_LIMIT];
+  if (!rz_finding_begin_at(kind, rz_trace_unwind(pcs), (uintptr_t)access.place))
+    return false;
+  rz_record_text("access", access.is_write ? "write" : "read");
+  rz_record_number("size", access.size);
+  rz_record_address("address", access.address);
+  if (access.via)
+    rz_record_text("via", access.via);
+  rz_place_record("place", access.place);
+  return true;
+}
+
+// libc unwinds a cancelled thread without telling us, so the red zones on its stack may be stale.
+static bool forget_stale_stack(uintptr_t address) {
+  if (!rz_self || !rz_self->is_cancelled || !rz_range_has(rz_self->stack, address))
+    return false;
+  rz_frames_abandon();
+  return true;
+}
+
+// Returns whether the access is invalid.
+static bool check_access(struct access access) {
+  size_t valid = rz_mode_valid_prefix(access.address, access.size);
+  if (valid < access.size && forget_stale_stack(access.address + valid))
+    valid = rz_mode_valid_prefix(access.address, access.size);
+  if (valid == access.size)
+    return false;
+  uintptr_t first_bad = access.address + valid;
+  if (begin_access_finding(kind_at(first_bad), access)) {
+    rz_record_address("first_invalid", first_bad);
+    rz_mode_describe(valid ? first_bad - 1 : first_bad);
+    rz_finding_end();
+  }
+  return true;
+}
+
+RZ_NOINLINE void rz_mode_check(const char *via, uintptr_t begin, size_t size, bool is_write) {
+  if (RZ_UNLIKELY(rz_mode_valid_prefix(begin, size) < size))
+    check_access((struct access){begin, size, is_write, via, NULL});
+}
+
+__attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site,
+                                                       uintptr_t address, uintptr_t extra) {
+  if (site->kind > RZ_SITE_LOOP)
+    return site->kind == RZ_SITE_OVERLAP && extra + site->extent == 0; // a copy onto itself
+  size_t length = site->kind == RZ_SITE_LOOP ? extra : site->extent;
+  return length <= LONGEST_PIECE && rz_shadow_valid_prefix(address, length) == length;
+}
+
+static struct access member_access(const struct rz_member *member, uintptr_t address) {
+  return (struct access){address + member->offset, member->size, member->is_write, NULL,
+                         rz_follow(&member->place)};
+}
+
+static bool check_members(const struct rz_site *site, uintptr_t address) {
+  bool any_invalid = false;
+  for (size_t i = 0; i < site->count; i++)
+    any_invalid |= check_access(member_access(&site->members[i], address));
+  return any_invalid;
+}
+
+// Replay the loop's checks in its own order, up to the first iteration that goes wrong.
+static void check_iterations(const struct rz_site *site, uintptr_t low, size_t length) {
+  size_t step = site->stride < 0 ? -(int64_t)site->stride : site->stride;
+  size_t last = length - site->extent;
+  if (site->stride > 0 && rz_mode_valid_prefix(low, length) == length)
+    return;
+  for (size_t moved = 0; moved <= last; moved += step) {
+    uintptr_t address = site->stride > 0 ? low + moved : low + last - moved;
+    bool is_new_piece = moved / LONGEST_PIECE != (moved + step) / LONGEST_PIECE;
+    if ((is_new_piece && !rz_is_mapped(address)) || check_members(site, address))
+      return;
+  }
+}
+
+static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, uintptr_t offset) {
+  const char *kind =
+      site->kind == RZ_SITE_GLOBAL_BOUNDS ? "global-buffer-overflow" : "stack-buffer-overflow";
+  if (site->kind == RZ_SITE_DYNAMIC_BOUNDS) {
+    struct rz_block block = rz_block_at(object);
+    if (block.state && block.begin == object && *block.state == RZ_SLOT_LIVE)
+      kind = "heap-buffer-overflow";
+    else if (!object || *rz_shadow(object - 1) != RZ_POISON_STACK)
+      return; // not from our heap, or moved since: the shadow check has the last word
+  }
+  if (!begin_access_finding(kind, member_access(&site->members[0], object + offset)))
+    return;
+  const struct rz_variable *variable = rz_follow(&site->variable);
+  if (variable)
+    rz_variable_record(site->kind == RZ_SITE_GLOBAL_BOUNDS ? "global" : "stack", variable,
+                       (struct rz_range){object, object + variable->size});
+  else
+    rz_mode_describe(object);
+  rz_finding_end();
+}
+
+__attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t address,
+                                          uintptr_t extra) {
+  if (site->kind == RZ_SITE_FIXED)
+    check_members(site, address);
+  else if (site->kind == RZ_SITE_LOOP)
+    check_iterations(site, address, extra);
+  else if (site->kind == RZ_SITE_OVERLAP)
+    rz_libc_apart("memcpy", address, site->extent, address - extra - site->extent, site->extent);
+  else
+    report_out_of_bounds(site, address, extra);
+}
+
+// For accesses that are too wide for an inline check.
+RZ_EXPORT void __redzone_check_range(uintptr_t begin, size_t size, int is_write) {
+  if (size && !rz_mode_surely_valid(begin, size))
+    rz_mode_check(NULL, begin, size, is_write);
+}

@@ -1,0 +1,99 @@
+// Where failed inline checks enter the runtime. Checked code assumes that every register but r11
+// and the flags survives, and keeps nothing below its stack pointer. It calls like this:
+//
+//   lea   ADDRESS, %r11
+//   push  EXTRA                 for __redzone_recheck_with only, which pops it
+//   call  __redzone_recheck
+//   test  $SHADOW_LIMIT, %al    these three carry data: +1, +3 and +8 from the return address
+//   test  $SITE - ., %eax
+//   jmp   RESUME
+//
+// That code has no unwind information, so the frames here name RESUME as their return address.
+#include "address/check.h"
+#include "address/shadow.h"
+
+#define STRING(text) #text
+#define NUMBER(macro) STRING(macro)
+
+// clang-format off
+// With a frame set up, and the extra argument in rdx.
+#define RECHECK_SITE \
+  "movslq 3(%rax), %rdi\n" \
+  "lea 3(%rax,%rdi), %rdi\n" \
+  "mov %r11, %rsi\n" \
+  "push %r11\n" \
+  "and $-16, %rsp\n" \
+  "call rz_site_holds\n" \
+  "test %al, %al\n" \
+  "jnz 2f\n" \
+  /* A report calls libc, and returns if halt_on_error is off. 0xe7 is x87, SSE, AVX, AVX-512. */ \
+  "push %rcx; push %r8; push %r9; push %r10; push %rbx\n" \
+  "mov %rsp, %rbx\n" \
+  "sub $2752, %rsp\n" \
+  "and $-64, %rsp\n" \
+  "mov %rdx, %rcx\n" \
+  "xor %edx, %edx\n" \
+  ".irp field, 512, 520, 528, 536, 544, 552, 560, 568\n mov %rdx, \\field(%rsp)\n .endr\n" \
+  "mov $0xe7, %eax\n" \
+  "xsave (%rsp)\n" \
+  "mov %rcx, %rdx\n" \
+  "call rz_site_report\n" \
+  "xor %edx, %edx\n" \
+  "mov $0xe7, %eax\n" \
+  "xrstor (%rsp)\n" \
+  "mov %rbx, %rsp\n" \
+  "pop %rbx; pop %r10; pop %r9; pop %r8; pop %rcx\n" \
+  "2:\n"
+
+// Builds the frame [rbp][RESUME][rax][return address][extra...], and leaves that address in rax.
+#define ENTER_FRAME(cfa) \
+  "push %rax\n" \
+  "mov 8(%rsp), %rax\n" \
+  "sub $8, %rsp\n" \
+  "push %rbp\n" \
+  "mov %rsp, %rbp\n" \
+  ".cfi_def_cfa %rbp, " #cfa "\n" \
+  ".cfi_offset %rbp, -" #cfa "\n" \
+  ".cfi_offset %rip, 8 - " #cfa "\n" \
+  "push %rdi; push %rsi; push %rdx\n" \
+  "movslq 8(%rax), %rdi\n" \
+  "lea 12(%rax,%rdi), %rdi\n" \
+  "mov %rdi, 8(%rbp)\n"
+
+#define LEAVE_FRAME \
+  "lea -24(%rbp), %rsp\n" \
+  "pop %rdx; pop %rsi; pop %rdi; pop %rbp\n" \
+  "add $8, %rsp\n" \
+  "pop %rax\n"
+
+// The inline test assumes the worst alignment, so it fails in an object's last granule. That is
+// common, and is settled first.
+RZ_EXPORT __attribute__((naked)) void __redzone_recheck(void) {
+  __asm__("push %rax; push %rcx\n"
+          "mov %r11, %rax\n"
+          "mov %r11d, %ecx\n"
+          "shr $3, %rax\n"
+          "and $7, %ecx\n"
+          "movzbl " NUMBER(RZ_SHADOW_OFFSET) "(%rax), %eax\n"
+          "add %eax, %ecx\n"
+          "mov 16(%rsp), %rax\n"
+          "movzbl 1(%rax), %eax\n"
+          "cmp %eax, %ecx\n"
+          "pop %rcx; pop %rax\n"
+          "ja 1f\n"
+          "ret\n"
+          "1:\n"
+          ENTER_FRAME(32)
+          RECHECK_SITE
+          LEAVE_FRAME
+          "ret");
+}
+
+RZ_EXPORT __attribute__((naked)) void __redzone_recheck_with(void) {
+  __asm__(ENTER_FRAME(40)
+          "mov 32(%rbp), %rdx\n"
+          RECHECK_SITE
+          LEAVE_FRAME
+          "ret $8");
+}
+// clang-format on

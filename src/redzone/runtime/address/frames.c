@@ -1,0 +1,240 @@
+#include "address/frames.h"
+
+#include "core/options.h"
+#include "core/real.h"
+#include "heap/scan.h"
+
+// The slots of ring N are SMALLEST_FRAME << N bytes. A ring starts small, to stay in the cache,
+// and doubles when it is crowded. It ends with a slot that is always busy.
+#define SMALLEST_FRAME ((size_t)64)
+#define LARGEST_RING RZ_MIB
+#define RING_STRIDE (LARGEST_RING + (SMALLEST_FRAME << (RZ_FRAME_CLASSES - 1)))
+enum { FIRST_RING = 8192, FEWEST_SLOTS = 4, PROBES = 8, AREA_LIMIT = 1 << 18 };
+
+static struct rz_frame always_busy = {.room = &always_busy};
+
+RZ_EXPORT RZ_THREAD_LOCAL struct rz_frame *__redzone_next_frame[RZ_FRAME_CLASSES] = {
+    [0 ... RZ_FRAME_CLASSES - 1] = &always_busy};
+
+bool rz_areas_push(struct rz_areas *areas, struct rz_range range) {
+  if (!areas->items)
+    areas->items = rz_private_memory(AREA_LIMIT * sizeof *areas->items);
+  size_t index = RZ_LOAD(areas->count);
+  if (index == AREA_LIMIT)
+    return false;
+  // Twice, since a signal handler may use the entry before the count protects it.
+  areas->items[index] = range;
+  RZ_STORE(areas->count, index + 1);
+  atomic_signal_fence(memory_order_seq_cst);
+  areas->items[index] = range;
+  return true;
+}
+
+static void clear_area(struct rz_range area) {
+  if (!rz_mode_maybe_freed(area.begin)) // or it was on a fiber's stack, which has been freed
+    rz_shadow_clear(area.begin, area.end - area.begin);
+}
+
+// Functions do not take their areas off the list. An area at or below a new one is finished, or
+// on another stack, where dropping its red zones is safe.
+static void push_stack_area(struct rz_thread *thread, struct rz_range area) {
+  struct rz_areas *areas = &thread->mode.stack_areas;
+  for (size_t count; (count = RZ_LOAD(areas->count)) && areas->items[count - 1].begin < area.end;) {
+    if (*rz_shadow(areas->items[count - 1].begin) == RZ_POISON_STACK)
+      clear_area(areas->items[count - 1]);
+    RZ_STORE(areas->count, count - 1);
+  }
+  rz_areas_push(areas, area);
+}
+
+static void clear_stack_areas(struct rz_thread *thread) {
+  const struct rz_areas *areas = &thread->mode.stack_areas;
+  for (size_t i = 0; i < RZ_LOAD(areas->count); i++)
+    clear_area(areas->items[i]);
+}
+
+void rz_frames_abandon(void) {
+  struct rz_thread *thread = rz_self;
+  if (!thread)
+    return;
+  thread->mode.has_unwound = true;
+  thread->library_frame = NULL;
+  clear_stack_areas(thread);
+}
+
+static struct rz_range ring_of(const struct rz_thread *thread, size_t class) {
+  uintptr_t begin = thread->mode.rings + class * RING_STRIDE;
+  return (struct rz_range){begin, begin + thread->mode.ring_sizes[class]};
+}
+
+// A frame that longjmp or an exception skipped is known to be dead once its room is overwritten.
+static bool is_busy(const struct rz_thread *thread, const struct rz_frame *frame) {
+  const struct rz_frame *room = frame->room;
+  if (!room)
+    return false;
+  return !thread->mode.has_unwound || !rz_range_has(thread->stack, (uintptr_t)room) ||
+         room->slot == frame;
+}
+
+// Returns the first of the new slots.
+static uintptr_t grow_ring(struct rz_thread *thread, size_t class) {
+  if (!thread->mode.rings) {
+    size_t alignment = RING_STRIDE - LARGEST_RING;
+    thread->mode.rings = rz_align_up(
+        (uintptr_t)rz_private_memory(RZ_FRAME_CLASSES * RING_STRIDE + alignment), alignment);
+  }
+  struct rz_range old = ring_of(thread, class);
+  size_t size =
+      rz_max(2 * (old.end - old.begin), rz_max(FIRST_RING, FEWEST_SLOTS * SMALLEST_FRAME << class));
+  ((struct rz_frame *)(old.begin + size))->room = &always_busy;
+  atomic_signal_fence(memory_order_seq_cst);
+  thread->mode.ring_sizes[class] = size;
+  ((struct rz_frame *)old.end)->room = NULL;
+  return old.end;
+}
+
+static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
+  struct rz_range ring = ring_of(thread, class);
+  size_t slot_size = SMALLEST_FRAME << class;
+  uintptr_t at = (uintptr_t)__redzone_next_frame[class];
+  for (int probes = 0; ring.begin != ring.end && probes < PROBES; probes++, at += slot_size) {
+    if (!rz_range_has(ring, at))
+      at = ring.begin;
+    if (!is_busy(thread, (struct rz_frame *)at))
+      return (struct rz_frame *)at;
+  }
+  if (ring.end - ring.begin < LARGEST_RING)
+    return (struct rz_frame *)grow_ring(thread, class);
+  __redzone_next_frame[class] = (struct rz_frame *)at;
+  return NULL;
+}
+
+RZ_EXPORT struct rz_frame *__redzone_enter(struct rz_frame *room, size_t size) {
+  struct rz_thread *thread = rz_thread_current();
+  if (!thread)
+    return room;
+  size_t class = rz_log2((size - 1) / SMALLEST_FRAME * 2 + 1);
+  if (class < RZ_FRAME_CLASSES && rz_options.detect_stack_use_after_return) {
+    struct rz_frame *frame = find_slot(thread, class);
+    if (frame) {
+      __redzone_next_frame[class] = (struct rz_frame *)((char *)frame + (SMALLEST_FRAME << class));
+      return frame;
+    }
+  }
+  push_stack_area(thread, (struct rz_range){(uintptr_t)room, (uintptr_t)room + size});
+  return room;
+}
+
+// Give a VLA or an alloca its red zones, in an area of `area_size` bytes.
+RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size, size_t size,
+                                       const struct rz_frame_note *note) {
+  struct rz_thread *thread = rz_thread_current();
+  uintptr_t area = (uintptr_t)frame;
+  // Written first, so that a size too large for the stack faults here.
+  *frame = (struct rz_frame){.room = frame, .note = note, .dynamic_size = size};
+  if (!thread || size >= area_size)
+    return;
+  push_stack_area(thread, (struct rz_range){area, area + area_size});
+  uintptr_t begin = area + note->variables[0].offset;
+  uintptr_t end = rz_align_up(begin + size, RZ_GRANULE);
+  rz_shadow_poison(area, begin - area, RZ_POISON_STACK);
+  rz_shadow_open(begin, size);
+  rz_shadow_poison(end, area + area_size - end, RZ_POISON_STACK);
+}
+
+RZ_EXPORT void __redzone_leave_dynamic(uintptr_t sp, uintptr_t restored_sp) {
+  if (sp < restored_sp)
+    rz_shadow_clear(sp, restored_sp - sp);
+}
+
+// For runs of shadow too long to write inline.
+RZ_EXPORT void __redzone_fill_shadow(uint8_t *shadow, int value, size_t count) {
+  if (value)
+    rz_memset(shadow, value, count);
+  else
+    rz_zero((uintptr_t)shadow, count);
+}
+
+RZ_EXPORT void __redzone_abandon_frames(void) { rz_frames_abandon(); }
+
+#define FOR_EACH_SLOT(thread, frame, class) \
+  for (size_t class = 0; class < RZ_FRAME_CLASSES; class++) \
+    for (struct rz_frame *frame = (struct rz_frame *)ring_of(thread, class).begin; \
+         (uintptr_t)frame < ring_of(thread, class).end; \
+         frame = (struct rz_frame *)((char *)frame + (SMALLEST_FRAME << class)))
+
+void rz_frames_thread_end(struct rz_thread *thread) {
+  clear_stack_areas(thread);
+  RZ_STORE(thread->mode.stack_areas.count, 0);
+  if (thread->tid != RZ_SYSCALL(gettid))
+    return; // it vanished in a fork, and its frames may hold all that points to some blocks
+  for (size_t class = 0; class < RZ_FRAME_CLASSES; class++)
+    __redzone_next_frame[class] = &always_busy;
+  // The next thread inherits the rings. A frame of a fiber may outlive this one.
+  if (thread->mode.has_unwound || thread->is_cancelled)
+    FOR_EACH_SLOT (thread, frame, class) {
+      if (rz_range_has(thread->stack, (uintptr_t)frame->room))
+        frame->room = NULL;
+    }
+  thread->mode.has_unwound = false;
+}
+
+void rz_frames_scan(struct rz_thread *thread, struct rz_scanner *scanner) {
+  FOR_EACH_SLOT (thread, frame, class) {
+    // Another thread may end, and its stack go, while we look.
+    if (thread == rz_self ? !is_busy(thread, frame) : !frame->room)
+      continue;
+    // The rest of the slot is poisoned, and holds only what earlier frames left.
+    uintptr_t end = (uintptr_t)frame + (SMALLEST_FRAME << class);
+    for (uintptr_t at = (uintptr_t)(frame + 1); at < end;) {
+      size_t valid = rz_align_up(rz_shadow_valid_prefix(at, end - at), RZ_GRANULE);
+      rz_scan(scanner, (struct rz_range){at, at + valid});
+      at += valid + (valid ? 0 : RZ_GRANULE);
+    }
+  }
+}
+
+static const struct rz_frame *frame_holding(const struct rz_thread *thread, uintptr_t address) {
+  for (size_t class = 0; class < RZ_FRAME_CLASSES; class++)
+    if (rz_range_has(ring_of(thread, class), address))
+      return (const struct rz_frame *)rz_align_down(address, SMALLEST_FRAME << class);
+  const struct rz_areas *areas = &thread->mode.stack_areas;
+  for (size_t i = RZ_LOAD(areas->count); i--;)
+    if (rz_range_has(areas->items[i], address) &&
+        *rz_shadow(areas->items[i].begin) == RZ_POISON_STACK)
+      return (const struct rz_frame *)areas->items[i].begin;
+  return NULL;
+}
+
+static void describe_frame(const struct rz_frame *frame, uintptr_t address) {
+  // The note may have gone with its library, or an unchecked overflow may have hit the header.
+  const struct rz_frame_note *note = frame->note;
+  uint32_t magic = 0;
+  if (!rz_read_memory(&magic, (uintptr_t)note, sizeof magic) || magic != RZ_FRAME_MAGIC)
+    return;
+  const struct rz_variable *nearest = NULL;
+  struct rz_range nearest_range = {0, 0};
+  for (const struct rz_variable *variable = note->variables;
+       variable < note->variables + note->count; variable++) {
+    uintptr_t begin = (uintptr_t)frame + variable->offset;
+    struct rz_range range = {
+        begin, begin + (variable->size == UINT64_MAX ? frame->dynamic_size : variable->size)};
+    if (!nearest || rz_range_distance(range, address) < rz_range_distance(nearest_range, address)) {
+      nearest = variable;
+      nearest_range = range;
+    }
+  }
+  if (nearest)
+    rz_variable_record("stack", nearest, nearest_range);
+}
+
+bool rz_frames_describe(uintptr_t address) {
+  RZ_FOR_EACH_THREAD (thread) {
+    const struct rz_frame *frame = frame_holding(thread, address);
+    if (frame) {
+      describe_frame(frame, address);
+      return true;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,13 @@
+// Each checked object file pads its globals and registers them when it is loaded.
+#pragma once
+
+#include "address/notes.h"
+#include "core/thread.h"
+
+extern struct rz_lock rz_globals_lock;
+
+void rz_globals_thread_begin(struct rz_thread *thread);
+void rz_globals_thread_end(struct rz_thread *thread);
+
+// Add the global in whose padding `address` lies to the current record. False if there is none.
+bool rz_globals_describe(uintptr_t address);

@@ -1,0 +1,46 @@
+#include "core/mode.h"
+
+#include "address/frames.h"
+#include "address/globals.h"
+#include "core/thread.h"
+
+const uint8_t rz_freed_slot_shadow[RZ_QUICK_SLOT / RZ_GRANULE] = {
+    RZ_POISON_HEAP, RZ_POISON_HEAP, [2 ... RZ_QUICK_SLOT / RZ_GRANULE - 1] = RZ_POISON_FREED};
+_Static_assert((int)RZ_SLOT_HEADER == (int)RZ_HEADER_SIZE, "the shadow must know a slot's layout");
+
+void rz_mode_init(void) { rz_shadow_init(); }
+struct rz_range rz_mode_reserved(void) { return rz_shadow_range(); }
+
+void rz_mode_thread_begin(struct rz_thread *thread) { rz_globals_thread_begin(thread); }
+
+void rz_mode_thread_end(struct rz_thread *thread) {
+  rz_frames_thread_end(thread);
+  rz_globals_thread_end(thread);
+}
+
+void rz_mode_lock(void) { rz_lock(&rz_globals_lock); }
+void rz_mode_unlock(void) { rz_unlock(&rz_globals_lock); }
+
+void rz_mode_scan_thread(struct rz_thread *thread, struct rz_scanner *scanner) {
+  rz_frames_scan(thread, scanner);
+}
+
+void rz_mode_close_heap(struct rz_range range) {
+  rz_shadow_poison(range.begin, range.end - range.begin, RZ_POISON_HEAP);
+}
+
+void rz_mode_forget(struct rz_range range) {
+  struct rz_range shadow = rz_shadow_range();
+  if (range.end <= shadow.begin || range.begin >= shadow.end)
+    rz_shadow_clear(range.begin, range.end - range.begin);
+}
+
+uintptr_t rz_mode_fault_address(uintptr_t address) {
+  uintptr_t checked = (address - RZ_SHADOW_OFFSET) * RZ_GRANULE;
+  bool is_shadow_read =
+      rz_range_has(rz_shadow_range(), address) || address >= RZ_ADDRESS_LIMIT / RZ_GRANULE;
+  return is_shadow_read && !rz_has_shadow(checked) && !rz_has_shadow(address) ? checked : address;
+}
+
+// Every checked object file needs this, so it cannot be linked without us by mistake.
+RZ_EXPORT const char __redzone_address_v1 = 0;

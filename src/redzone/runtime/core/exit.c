@@ -1,0 +1,50 @@
+#include "core/exit.h"
+
+#include "core/finding.h"
+#include "core/options.h"
+#include "core/real.h"
+#include "core/start.h"
+#include "heap/leaks.h"
+
+#include <stdlib.h>
+
+// Where this thread stood when it began to exit. The frames that libc then puts below are full
+// of unwritten words, whose stale pointers would hide leaks.
+static RZ_THREAD_LOCAL struct rz_stack_top exit_top;
+
+typedef int main_function(int count, char **arguments, char **environment);
+static main_function *program_main;
+
+static int run_main(int count, char **arguments, char **environment) {
+  int status = program_main(count, arguments, environment);
+  exit_top.sp = (uintptr_t)__builtin_frame_address(0);
+  return status;
+}
+
+RZ_INTERCEPT(int, __libc_start_main, main_function *main, int count, char **arguments, void *init,
+             void *fini, void *loader_fini, void *stack_end) {
+  rz_ensure_ready();
+  program_main = main;
+  return RZ_REAL(__libc_start_main)(run_main, count, arguments, init, fini, loader_fini, stack_end);
+}
+
+RZ_INTERCEPT(void, exit, int status) {
+  rz_stack_top_save(&exit_top);
+  rz_ensure_ready();
+  RZ_REAL(exit)(status);
+}
+
+// glibc allows a handler to call exit, which then flushes stdio and uses the new status.
+static void at_exit(int status, void *unused) {
+  (void)unused;
+  if (!exit_top.sp) // libc called its own exit, as err() does
+    rz_stack_top_save(&exit_top);
+  bool leaked = rz_options.detect_leaks && rz_leaks_report(&exit_top);
+  if (leaked && rz_options.abort_on_error == true)
+    abort();
+  int failure = rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode;
+  if (failure && (leaked || (rz_findings_were_made() && status == 0)))
+    RZ_REAL(exit)(failure);
+}
+
+void rz_exit_init(void) { on_exit(at_exit, NULL); }

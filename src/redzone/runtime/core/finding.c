@@ -1,0 +1,93 @@
+#include "core/finding.h"
+
+#include "core/options.h"
+#include "core/reporter.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+struct rz_lock rz_finding_lock;
+
+static RZ_THREAD_LOCAL bool is_reporting;
+static const char *current_kind;
+static int errno_before_finding;
+static bool any_finding;
+
+void rz_findings_init(char **environment) { rz_reporter_init(environment); }
+void rz_findings_forked(void) { any_finding = false; }
+bool rz_findings_were_made(void) { return any_finding; }
+
+static _Noreturn void halt(void) {
+  bool aborts = rz_options.abort_on_error == RZ_UNSET ? rz_options.exitcode == RZ_UNSET
+                                                      : rz_options.abort_on_error;
+  if (aborts) {
+    if (rz_options.handle_abort)
+      (void)signal(SIGABRT, SIG_DFL);
+    abort();
+  }
+  rz_exit(rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode);
+}
+
+// A finding is known by its kind and the program's innermost frames.
+static bool is_new_finding(const char *kind, struct rz_trace stack, uintptr_t detail) {
+  enum { FRAMES = 3, SLOTS = 1 << 16 };
+  static uint64_t *seen;
+  if (!seen)
+    seen = rz_private_memory(SLOTS * sizeof *seen);
+  uint64_t hash = (uintptr_t)kind ^ detail;
+  for (size_t i = 0, taken = 0; i < stack.depth && taken < FRAMES; i++)
+    if (!rz_is_runtime_code(stack.pcs[i])) {
+      hash = (__builtin_rotateleft64(hash, 29) ^ stack.pcs[i]) * 0x9e3779b97f4a7c15;
+      taken++;
+    }
+  uint64_t *slot = &seen[(hash >> 32) % SLOTS];
+  bool is_new = *slot != hash;
+  *slot = hash;
+  return is_new;
+}
+
+bool rz_finding_begin_at(const char *kind, struct rz_trace stack, uintptr_t detail) {
+  if (is_reporting) {
+    RZ_SAY("a second error, ", kind, ", came while reporting ", current_kind, ".");
+    halt();
+  }
+  rz_lock(&rz_finding_lock);
+  if (!is_new_finding(kind, stack, detail) && !rz_options.halt_on_error) {
+    rz_unlock(&rz_finding_lock);
+    return false;
+  }
+  is_reporting = true;
+  current_kind = kind;
+  errno_before_finding = errno;
+  rz_record_begin(kind);
+  if (rz_self)
+    rz_record_thread("thread", rz_self->id);
+  rz_record_trace("stack", stack);
+  return true;
+}
+
+bool rz_finding_begin(const char *kind) {
+  uintptr_t pcs[RZ_TRACE_LIMIT];
+  return rz_finding_begin_at(kind, rz_trace_unwind(pcs), 0);
+}
+
+static void deliver_finding(void) {
+  rz_record_end();
+  rz_reporter_explain(current_kind, rz_records_take());
+}
+
+void rz_finding_end(void) {
+  deliver_finding();
+  if (rz_options.halt_on_error)
+    halt();
+  any_finding = true;
+  errno = errno_before_finding;
+  is_reporting = false;
+  rz_unlock(&rz_finding_lock);
+}
+
+void rz_finding_end_fatally(void) {
+  deliver_finding();
+  halt();
+}

@@ -1,0 +1,42 @@
+// Run-time options, from ASAN_OPTIONS, LSAN_OPTIONS and then REDZONE_OPTIONS.
+#pragma once
+
+#include "core/base.h"
+
+enum { RZ_UNSET = -1 };
+
+// FLAG(name, default) and NUMBER(name, default, greatest). docs/reference.md describes each.
+#define RZ_OPTIONS(FLAG, NUMBER) \
+  FLAG(halt_on_error, true) \
+  FLAG(abort_on_error, RZ_UNSET) \
+  NUMBER(exitcode, RZ_UNSET, 255) \
+  FLAG(symbolize, true) \
+  FLAG(detect_leaks, true) \
+  FLAG(detect_stack_use_after_return, true) \
+  FLAG(detect_container_overflow, true) \
+  NUMBER(detect_odr_violation, 1, 2) \
+  FLAG(alloc_dealloc_mismatch, true) \
+  FLAG(new_delete_type_mismatch, true) \
+  FLAG(allocator_may_return_null, true) \
+  NUMBER(max_allocation_size_mb, 0, 1 << 20) \
+  NUMBER(malloc_context_size, 16, 256) \
+  NUMBER(handle_segv, 1, 2) \
+  NUMBER(handle_sigbus, 1, 2) \
+  NUMBER(handle_sigfpe, 1, 2) \
+  NUMBER(handle_sigill, 0, 2) \
+  NUMBER(handle_abort, 0, 2)
+
+struct rz_options {
+#define RZ_FIELD(name, ...) int name;
+  RZ_OPTIONS(RZ_FIELD, RZ_FIELD)
+#undef RZ_FIELD
+};
+
+// Holds the defaults until start-up.
+extern struct rz_options rz_options;
+
+// A bad value, or an unknown key in REDZONE_OPTIONS, ends the program with a message.
+void rz_options_init(char **environment);
+
+// The variable's value, or "" if it is not set.
+const char *rz_variable(char **environment, const char *name);

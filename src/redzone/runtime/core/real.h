@@ -1,0 +1,31 @@
+// Standing in for a library function, and reaching the one that it hides.
+#pragma once
+
+#include "core/base.h"
+
+// Define `name` for the whole process. It is weak, so a program's own definition wins.
+#define RZ_REPLACE(type, name, ...) \
+  RZ_EXPORT __attribute__((weak)) type rz_own_##name(__VA_ARGS__) __asm__(#name); \
+  type rz_own_##name(__VA_ARGS__)
+
+// The same, where the body calls the hidden function as RZ_REAL(name).
+#define RZ_INTERCEPT(type, name, ...) \
+  __attribute__((section("redzone_real"), used)) static struct rz_real rz_real_##name = {#name, \
+                                                                                         NULL}; \
+  RZ_REPLACE(type, name, __VA_ARGS__)
+
+#define RZ_REAL(name) ((__typeof__(&rz_own_##name))rz_real_##name.function)
+
+struct rz_real {
+  const char *name;
+  void *function;
+};
+
+// Look up every hidden function now: the loader cannot be asked from a signal handler.
+void rz_real_init(void);
+
+// libc's own, unchecked.
+extern void *(*rz_memcpy)(void *to, const void *from, size_t size);
+extern void *(*rz_memset)(void *to, int byte, size_t size);
+extern size_t (*rz_strlen)(const char *text);
+extern size_t (*rz_strnlen)(const char *text, size_t limit);

@@ -1,0 +1,99 @@
+#include "core/signals.h"
+
+#include "core/finding.h"
+#include "core/options.h"
+
+#include <signal.h>
+
+static const struct deadly_signal {
+  int number;
+  const char *name;
+  const int *is_handled;
+} deadly_signals[] = {
+    {SIGSEGV, "SIGSEGV", &rz_options.handle_segv},  {SIGBUS, "SIGBUS", &rz_options.handle_sigbus},
+    {SIGFPE, "SIGFPE", &rz_options.handle_sigfpe},  {SIGILL, "SIGILL", &rz_options.handle_sigill},
+    {SIGABRT, "SIGABRT", &rz_options.handle_abort},
+};
+
+// Where to resume if the unwinder itself faults, as it does on a smashed stack.
+static RZ_THREAD_LOCAL void **unwinder_escape;
+
+static bool is_stack_overflow(uintptr_t address, uintptr_t sp) {
+  if (address + RZ_PAGE > sp && address < sp + 64 * RZ_KIB)
+    return true;
+  // A large frame moves the stack pointer far past the stack's end before it touches anything.
+  struct rz_range stack = rz_self ? rz_self->stack : (struct rz_range){0, 0};
+  return sp <= address && address < stack.begin && stack.begin - sp < RZ_GIB &&
+         !rz_self->switches_stacks;
+}
+
+// The stack of the interrupted code, without the handler's frames.
+static struct rz_trace interrupted_stack(const ucontext_t *context, uintptr_t pcs[RZ_TRACE_LIMIT]) {
+  void *escape[5];
+  unwinder_escape = escape;
+  if (!__builtin_setjmp(escape))
+    rz_trace_unwind(pcs);
+  unwinder_escape = NULL;
+  uintptr_t first = rz_context_pc(context) + 1;
+  for (size_t start = 0; start < RZ_TRACE_LIMIT; start++)
+    if (pcs[start] == first) {
+      size_t end = start;
+      while (end < RZ_TRACE_LIMIT && pcs[end])
+        end++;
+      return (struct rz_trace){pcs + start, end - start};
+    }
+  pcs[0] = first;
+  return (struct rz_trace){pcs, 1};
+}
+
+static void on_deadly_signal(int number, siginfo_t *info, void *argument) {
+  if (unwinder_escape)
+    __builtin_longjmp(unwinder_escape, 1);
+  ucontext_t *context = argument;
+  uintptr_t address = (uintptr_t)info->si_addr;
+  bool has_address =
+      (number == SIGSEGV || number == SIGBUS) && info->si_code > 0 && info->si_code != SI_KERNEL;
+  bool was_jump = has_address && address == rz_context_pc(context);
+  if (was_jump)
+    rz_context_undo_call(context);
+  bool overflowed = has_address && !was_jump && number == SIGSEGV &&
+                    is_stack_overflow(address, rz_context_sp(context));
+
+  uintptr_t pcs[RZ_TRACE_LIMIT] = {0};
+  rz_finding_begin_at(overflowed ? "stack-overflow" : "deadly-signal",
+                      interrupted_stack(context, pcs), 0);
+  for (size_t i = 0; i < RZ_COUNT(deadly_signals); i++)
+    if (deadly_signals[i].number == number)
+      rz_record_text("signal", deadly_signals[i].name);
+  if (has_address) {
+    uintptr_t checked = rz_mode_fault_address(address);
+    rz_record_address("address", checked);
+    if (was_jump)
+      rz_record_text("access", "jump");
+    else if (checked == address)
+      rz_record_text("access", rz_context_was_write(context) ? "write" : "read");
+  }
+  rz_finding_end_fatally();
+}
+
+void rz_signals_init(void) {
+  struct sigaction action = {.sa_sigaction = on_deadly_signal,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+  for (size_t i = 0; i < RZ_COUNT(deadly_signals); i++)
+    if (*deadly_signals[i].is_handled)
+      sigaction(deadly_signals[i].number, &action, NULL);
+}
+
+void rz_signal_stack_install(struct rz_thread *thread) {
+  if (!thread->signal_stack)
+    thread->signal_stack = rz_private_memory(RZ_SIGNAL_STACK_SIZE);
+  stack_t stack = {.ss_sp = thread->signal_stack, .ss_size = RZ_SIGNAL_STACK_SIZE};
+  RZ_SYSCALL(sigaltstack, &stack, NULL);
+}
+
+void rz_signal_stack_remove(struct rz_thread *thread) {
+  stack_t stack = {0};
+  RZ_SYSCALL(sigaltstack, NULL, &stack);
+  if (stack.ss_sp == thread->signal_stack)
+    RZ_SYSCALL(sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}

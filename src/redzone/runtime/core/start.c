@@ -1,0 +1,77 @@
+#include "core/start.h"
+
+#include "core/exit.h"
+#include "core/finding.h"
+#include "core/options.h"
+#include "core/real.h"
+#include "core/signals.h"
+#include "core/thread.h"
+#include "heap/sweep.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+bool rz_ready;
+
+RZ_COLD void rz_prepare(void) {
+  rz_ready = true;
+  rz_reserve((struct rz_range){RZ_HEAP_BASE, RZ_PRIVATE_BASE + RZ_PRIVATE_SIZE},
+             PROT_READ | PROT_WRITE);
+  rz_mode_init();
+  rz_spans_init();
+  rz_classes_init();
+  rz_traces_init();
+  rz_threads_init();
+  rz_real_init();
+}
+
+// This is the order in which locks nest everywhere.
+static void before_fork(void) {
+  rz_lock(&rz_finding_lock);
+  rz_lock(&rz_scan_lock);
+  rz_mode_lock();
+  rz_lock(&rz_threads_lock);
+  rz_lock(&rz_spans_lock);
+}
+
+static void after_fork(void) {
+  rz_unlock(&rz_spans_lock);
+  rz_unlock(&rz_threads_lock);
+  rz_mode_unlock();
+  rz_unlock(&rz_scan_lock);
+  rz_unlock(&rz_finding_lock);
+}
+
+static void after_fork_in_child(void) {
+  after_fork();
+  rz_threads_forked();
+  rz_findings_forked();
+}
+
+void rz_start(char **environment) {
+  static bool started;
+  if (started)
+    return;
+  started = true;
+  rz_ensure_ready();
+  rz_options_init(environment);
+  rz_findings_init(environment);
+  rz_threads_start();
+  rz_signals_init();
+  rz_exit_init();
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+static void start_from_loader(int count, char **arguments, char **environment) {
+  (void)count, (void)arguments;
+  rz_start(environment);
+}
+
+// Only an executable can run code before its libraries' constructors.
+#ifdef RZ_PRELOADED
+#define START_SECTION ".init_array"
+#else
+#define START_SECTION ".preinit_array"
+#endif
+__attribute__((section(START_SECTION), used)) static __typeof__(&start_from_loader) start_hook =
+    start_from_loader;

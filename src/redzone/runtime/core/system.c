@@ -1,0 +1,117 @@
+#include "core/system.h"
+
+#include "core/real.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void rz_write_all(int fd, const char *bytes, size_t size) {
+  while (size) {
+    long written = RZ_SYSCALL(write, fd, bytes, size);
+    if (written == -EINTR)
+      continue;
+    if (written <= 0)
+      return;
+    bytes += written;
+    size -= written;
+  }
+}
+
+void rz_say(const char *const parts[]) {
+  char line[1024];
+  size_t length = 0;
+  for (const char *part = "redzone: "; part; part = *parts++)
+    for (; *part && length < sizeof line - 1; part++)
+      line[length++] = (char)((unsigned char)*part < ' ' ? '?' : *part);
+  line[length++] = '\n';
+  rz_write_all(STDERR_FILENO, line, length);
+}
+
+void rz_exit(int status) {
+  for (;;)
+    RZ_SYSCALL(exit_group, status);
+}
+
+void rz_reserve(struct rz_range range, int protection) {
+  size_t size = range.end - range.begin;
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  long result = RZ_SYSCALL(mmap, range.begin, size, protection, flags, -1, 0);
+  if (result == -ENOMEM)
+    RZ_FAIL("cannot reserve address space. A checked program needs 20 TiB of it, though little "
+            "memory: lift `ulimit -v` and `ulimit -d`, and don't set vm.overcommit_memory to 2.");
+  if (result != (long)range.begin)
+    RZ_FAIL("the address range that redzone needs is taken. Don't combine it with another "
+            "sanitizer or valgrind, and don't set `ulimit -s` to unlimited.");
+  RZ_SYSCALL(madvise, range.begin, size, MADV_DONTDUMP);
+  RZ_SYSCALL(madvise, range.begin, size, MADV_NOHUGEPAGE);
+}
+
+void *rz_private_memory(size_t size) {
+  static atomic_size_t used;
+  size = rz_align_up(size, RZ_PAGE);
+  size_t offset = atomic_fetch_add(&used, size);
+  if (offset + size > RZ_PRIVATE_SIZE)
+    RZ_FAIL("the runtime's tables are full: the program has too many threads at once.");
+  return (void *)(RZ_PRIVATE_BASE + offset);
+}
+
+bool rz_release_pages(struct rz_range pages) {
+  return RZ_SYSCALL(madvise, pages.begin, pages.end - pages.begin, MADV_DONTNEED) == 0;
+}
+
+void rz_zero(uintptr_t begin, size_t size) {
+  uintptr_t end = begin + size;
+  struct rz_range pages = {rz_align_up(begin, RZ_PAGE), rz_align_down(end, RZ_PAGE)};
+  if (size < 128 * RZ_KIB || !rz_release_pages(pages)) {
+    rz_memset((void *)begin, 0, size);
+    return;
+  }
+  rz_memset((void *)begin, 0, pages.begin - begin);
+  rz_memset((void *)pages.end, 0, end - pages.end);
+}
+
+enum { UNLOCKED, LOCKED, CONTENDED };
+
+bool rz_lock_try(struct rz_lock *lock) {
+  int expected = UNLOCKED;
+  return atomic_compare_exchange_strong(&lock->state, &expected, LOCKED);
+}
+
+void rz_lock(struct rz_lock *lock) {
+  if (rz_lock_try(lock))
+    return;
+  while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED)
+    rz_wait(&lock->state, CONTENDED);
+}
+
+void rz_unlock(struct rz_lock *lock) {
+  if (atomic_exchange(&lock->state, UNLOCKED) == CONTENDED)
+    rz_wake(&lock->state, 1);
+}
+
+void rz_wait(atomic_int *word, int value) { RZ_SYSCALL(futex, word, FUTEX_WAIT_PRIVATE, value); }
+void rz_wake(atomic_int *word, int waiters) {
+  RZ_SYSCALL(futex, word, FUTEX_WAKE_PRIVATE, waiters);
+}
+
+bool rz_has_prefix(const char *text, const char *prefix) {
+  while (*prefix && *text == *prefix)
+    text++, prefix++;
+  return !*prefix;
+}
+
+uint64_t rz_parse_number(const char **cursor, unsigned base) {
+  for (uint64_t value = 0;; ++*cursor) {
+    char c = **cursor;
+    unsigned digit = base;
+    if (c >= '0' && c <= '9')
+      digit = c - '0';
+    else if (c >= 'a' && c <= 'f')
+      digit = c - 'a' + 10;
+    if (digit >= base)
+      return value;
+    value = value * base + digit;
+  }
+}

@@ -1,0 +1,102 @@
+// One record for each thread of the program. Records are reused and never unmapped, so the list
+// may be walked without a lock.
+#pragma once
+
+#include "core/mode.h"
+#include "core/system.h"
+#include "core/trace.h"
+#include "heap/cache.h"
+
+#include <pthread.h>
+
+enum rz_thread_state {
+  RZ_THREAD_UNUSED,
+  RZ_THREAD_STARTING,
+  RZ_THREAD_RUNNING,
+};
+
+// Threads are numbered from 0, the main one. Later threads than fit share the last number.
+typedef uint16_t rz_thread_id;
+enum { RZ_THREAD_ID_LIMIT = UINT16_MAX };
+
+#define RZ_SIGNAL_STACK_SIZE (128 * RZ_KIB)
+
+struct rz_thread {
+  struct rz_heap_cache heap;
+  struct rz_range stack;     // empty where it is not known
+  const void *library_frame; // see RZ_ALLOCATING
+  rz_thread_id id;
+  _Atomic enum rz_thread_state state;
+  int tid;
+  pthread_t handle;
+  atomic_bool is_cancelled;
+  int destructor_rounds;
+  bool switches_stacks;        // so frames below its stack pointer may be live
+  bool stack_is_libcs;         // and so holds nothing of the program's once the thread has ended
+  atomic_uintptr_t stopped_at; // its stack pointer while a scan holds it still, else 0
+  void *(*routine)(void *);
+  void *argument;
+  uint64_t signal_mask;
+  void *signal_stack;
+  struct rz_thread *next, *next_unused;
+  struct rz_mode_thread mode;
+};
+
+struct rz_thread_origin {
+  rz_trace_id created;
+  rz_thread_id parent;
+  bool registers_lost; // a scan cannot see all that it points to
+};
+
+// Null until the thread first needs a record, and again after it has ended.
+extern RZ_THREAD_LOCAL struct rz_thread *rz_self;
+extern _Atomic(struct rz_thread *) rz_threads;
+extern struct rz_thread_origin *rz_thread_origins; // indexed by id
+extern struct rz_lock rz_threads_lock;
+
+#define RZ_FOR_EACH_THREAD(thread) \
+  for (struct rz_thread *thread = RZ_LOAD(rz_threads); thread; thread = thread->next)
+
+void rz_threads_init(void);
+void rz_threads_start(void);
+void rz_threads_forked(void);
+
+// This thread's record, made now if need be. Null once the thread has ended.
+struct rz_thread *rz_thread_current(void);
+
+// A record for one heap operation, for a thread that has none: libc frees memory after the last
+// destructor has run.
+struct rz_thread *rz_thread_borrow(void);
+void rz_thread_give_back(struct rz_thread *thread);
+
+// libc keeps the stacks of ended threads for reuse. `mark` is the address of a thread-local word
+// in one, which holds RZ_ENDED_MARK for as long as that stack stays unused.
+struct rz_ended_stack {
+  struct rz_range range;
+  uintptr_t mark;
+};
+#define RZ_ENDED_MARK ((uintptr_t)0x656e6f7a646572ff)
+enum { RZ_ENDED_STACKS = 64 };
+extern struct rz_ended_stack rz_ended_stacks[RZ_ENDED_STACKS];
+
+// The call stack of the exported function whose frame is `frame`.
+RZ_INLINE rz_trace_id rz_thread_trace(const struct rz_thread *thread, const void *frame) {
+  if (RZ_UNLIKELY(thread->library_frame > frame))
+    frame = thread->library_frame;
+  // On a fiber's or a signal's stack, only the current page is sure to be there.
+  uintptr_t limit = rz_range_has(thread->stack, (uintptr_t)frame)
+                        ? thread->stack.end
+                        : rz_align_up((uintptr_t)frame, RZ_PAGE);
+  return rz_trace_capture(frame, limit);
+}
+
+// Evaluate a call of a libc function that allocates for the program. libc has no frame pointers,
+// so the block's trace starts from the interceptor instead.
+#define RZ_ALLOCATING(call) \
+  ({ \
+    const void *outer_ __attribute__((cleanup(rz_library_leave))) = \
+        rz_library_enter(__builtin_frame_address(0)); \
+    (call); \
+  })
+const void *rz_library_enter(const void *frame);
+void rz_library_leave(const void *const *outer);

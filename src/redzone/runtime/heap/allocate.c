@@ -1,0 +1,304 @@
+#include "heap/allocate.h"
+
+#include "core/finding.h"
+#include "core/options.h"
+#include "core/real.h"
+#include "heap/sweep.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+// New memory starts with a pattern, so that a missing terminator shows and old pointers are gone.
+enum { FILL_BYTE = 0xbe, FILL_LIMIT = 4096 };
+
+// Beyond this the padding would waste most of a slot.
+enum { LARGEST_SMALL_ALIGNMENT = 4096 };
+
+// A freed block this large gives its pages back at once.
+#define RELEASE_FROM (4 * RZ_MIB)
+
+struct rz_span *rz_spans_with_room[RZ_CLASS_LIMIT];
+
+static struct rz_span *exchange_span(struct rz_span *exhausted, unsigned class) {
+  rz_lock(&rz_spans_lock);
+  if (exhausted)
+    exhausted->is_owned = false;
+  struct rz_span *span = rz_spans_with_room[class];
+  if (span)
+    rz_spans_with_room[class] = span->next;
+  else
+    span = rz_span_take(rz_classes[class].units, class);
+  if (span)
+    span->is_owned = true;
+  rz_unlock(&rz_spans_lock);
+  if (span && span->use != RZ_SPAN_IN_USE) {
+    rz_mode_close_heap(rz_span_range(span));
+    RZ_STORE(span->use, RZ_SPAN_IN_USE);
+  }
+  return span;
+}
+
+// Move the window on to the next available slots, in address order. False if the heap is full.
+static RZ_NOINLINE bool advance_window(struct rz_window *window, unsigned class_number) {
+  const struct rz_class *class = &rz_classes[class_number];
+  size_t first = window->span ? window->states - rz_span_states(window->span) + 64 : class->slots;
+  for (;; first += 64) {
+    if (first >= class->slots) {
+      window->span = exchange_span(window->span, class_number);
+      if (!window->span)
+        return false;
+      first = 0;
+    }
+    window->available = rz_span_match(window->span, first, RZ_SLOT_AVAILABLE);
+    if (window->available) {
+      window->states = rz_span_states(window->span) + first;
+      window->first_slot =
+          rz_span_range(window->span).begin + class->margin + first * class->slot_size;
+      return true;
+    }
+  }
+}
+
+RZ_INLINE struct rz_header new_header(const struct rz_thread *thread, struct rz_request request) {
+  return (struct rz_header){
+      .allocated = rz_thread_trace(thread, request.frame),
+      .size = request.size,
+      .family = request.family,
+      .alignment_log = request.alignment ? rz_log2(request.alignment) : 0,
+      .allocating_thread = thread->id,
+  };
+}
+
+// From here on a leak check can see the block, so a register must already point to it.
+RZ_INLINE void *publish_block(uintptr_t begin, _Atomic uint8_t *state) {
+  __asm__ volatile("" : "+r"(begin));
+  RZ_STORE(*state, RZ_SLOT_LIVE);
+  return (void *)begin;
+}
+
+// May write up to the next multiple of 16, which is still in the slot.
+RZ_INLINE void fill_small(uintptr_t begin, size_t size, uint8_t byte) {
+  if (size > 128) {
+    rz_memset((void *)begin, byte, size);
+    return;
+  }
+  uint8_t __attribute__((vector_size(16))) pattern = {0};
+  pattern += byte;
+#pragma nounroll
+  for (size_t done = 0; done < size; done += sizeof pattern)
+    *(__typeof__(pattern) *)(begin + done) = pattern;
+}
+
+RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request request,
+                               size_t alignment) {
+  unsigned class = rz_class_for(request.size + alignment - RZ_MIN_ALIGNMENT);
+  struct rz_window *window = &thread->heap.windows[class];
+  if (RZ_UNLIKELY(!window->available) && !advance_window(window, class))
+    return NULL;
+  size_t index = __builtin_ctzl(window->available);
+  window->available &= window->available - 1;
+  size_t slot_size = rz_classes[class].slot_size;
+  uintptr_t slot = window->first_slot + index * slot_size;
+  uintptr_t begin = rz_align_up(slot + RZ_HEADER_SIZE, alignment);
+  if (request.zeroed)
+    fill_small(begin, request.size, 0);
+  else
+    fill_small(begin, rz_min(request.size, FILL_LIMIT), FILL_BYTE);
+  rz_mode_open_slot(slot, slot_size, begin, request.size);
+  *(struct rz_header *)slot = new_header(thread, request);
+  return publish_block(begin, &window->states[index]);
+}
+
+// The heap is reserved without accounting, so ask the kernel what it would have told glibc.
+static bool kernel_would_grant(size_t size) {
+  if (size < RZ_GIB)
+    return true;
+  long probe =
+      RZ_SYSCALL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return probe > 0 && RZ_SYSCALL(munmap, probe, size) == 0;
+}
+
+static void *allocate_large(struct rz_thread *thread, struct rz_request request, size_t alignment) {
+  size_t limit =
+      rz_options.max_allocation_size_mb ? rz_options.max_allocation_size_mb * RZ_MIB : RZ_HEAP_SIZE;
+  if (request.size > limit || alignment > RZ_HEAP_SIZE ||
+      !kernel_would_grant(request.size + alignment))
+    return NULL;
+  size_t zone = rz_red_zone_for(request.size);
+  size_t units = rz_align_up(rz_max(zone, alignment) + request.size + zone, RZ_UNIT) / RZ_UNIT;
+  rz_lock(&rz_spans_lock);
+  size_t units_before = rz_units_used;
+  struct rz_span *span = rz_span_take(units, RZ_CLASS_LARGE);
+  bool is_untouched = rz_units_used != units_before;
+  rz_unlock(&rz_spans_lock);
+  if (!span)
+    return NULL;
+
+  struct rz_range slot = rz_span_range(span);
+  uintptr_t begin = rz_align_up(slot.begin + zone, alignment);
+  span->block = (struct rz_range){begin, begin + request.size};
+  span->header = new_header(thread, request);
+  if (!request.zeroed)
+    rz_memset((void *)begin, FILL_BYTE, rz_min(request.size, FILL_LIMIT));
+  else if (!is_untouched && request.size >= RELEASE_FROM)
+    rz_zero(begin, request.size);
+  else if (!is_untouched)
+    rz_memset((void *)begin, 0, request.size);
+  rz_mode_open_slot(slot.begin, slot.end - slot.begin, begin, request.size);
+  void *block = publish_block(begin, rz_span_states(span));
+  RZ_STORE(span->use, RZ_SPAN_IN_USE);
+  return block;
+}
+
+static RZ_COLD void refuse_request(struct rz_request request) {
+  if (!rz_options.allocator_may_return_null && rz_finding_begin("allocation-too-big")) {
+    rz_record_text("via", request.via);
+    rz_record_number("size", request.size);
+    rz_finding_end();
+  }
+  errno = ENOMEM;
+}
+
+static RZ_NOINLINE void *allocate_any(struct rz_request request) {
+  struct rz_thread *thread = rz_thread_borrow();
+  size_t alignment = rz_max(request.alignment, RZ_MIN_ALIGNMENT);
+  bool is_small = alignment <= LARGEST_SMALL_ALIGNMENT &&
+                  request.size <= RZ_LARGEST_SMALL + RZ_MIN_ALIGNMENT - alignment;
+  void *block = is_small ? allocate_small(thread, request, alignment)
+                         : allocate_large(thread, request, alignment);
+  rz_thread_give_back(thread);
+  if (!block)
+    refuse_request(request);
+  return block;
+}
+
+// Inlined, so that each exported function keeps only the branches that its request can take.
+__attribute__((always_inline)) void *rz_allocate(struct rz_request request) {
+  struct rz_thread *thread = rz_self;
+  if (RZ_LIKELY(thread && request.size <= RZ_LARGEST_SMALL && !request.alignment)) {
+    void *block = allocate_small(thread, request, RZ_MIN_ALIGNMENT);
+    if (RZ_LIKELY(block))
+      return block;
+  }
+  return allocate_any(request);
+}
+
+static RZ_COLD void report_bad_free(const char *kind, uintptr_t address,
+                                    struct rz_request request) {
+  if (!rz_finding_begin(kind))
+    return;
+  rz_record_text("access", "free");
+  rz_record_text("via", request.via);
+  rz_record_address("address", address);
+  if (request.size)
+    rz_record_number("size", request.size);
+  if (request.alignment)
+    rz_record_number("alignment", request.alignment);
+  rz_mode_describe(address);
+  rz_finding_end();
+}
+
+static bool is_live_block(struct rz_block block, uintptr_t address) {
+  return block.state && block.begin == address && *block.state == RZ_SLOT_LIVE;
+}
+
+static RZ_COLD void report_not_live(uintptr_t address, struct rz_request request) {
+  bool was_block = rz_block_at(address).begin == address && rz_mode_maybe_freed(address);
+  report_bad_free(was_block ? "double-free" : "invalid-free", address, request);
+}
+
+RZ_INLINE bool is_same_type(struct rz_block block, struct rz_request request) {
+  if (request.family == RZ_FAMILY_MALLOC)
+    return true;
+  unsigned alignment_log = request.alignment ? rz_log2(request.alignment) : 0;
+  return (!request.size || request.size == block.size) &&
+         alignment_log == block.header->alignment_log;
+}
+
+// Of two threads that free one block at once, only one gets true.
+RZ_INLINE bool claim_block(struct rz_block block) {
+  uint8_t expected = RZ_SLOT_LIVE;
+  if (!RZ_LOAD(rz_threads)->next)
+    return *block.state == expected;
+  return atomic_compare_exchange_strong(block.state, &expected, RZ_SLOT_FREEING);
+}
+
+// `cost` is the memory that stays in use until a sweep releases the block.
+RZ_INLINE void retire_block(struct rz_thread *thread, struct rz_block block, const void *frame,
+                            size_t cost) {
+  block.header->freed = rz_thread_trace(thread, frame);
+  block.header->freeing_thread = thread->id;
+  rz_mode_close_slot(block.slot.begin, block.slot.end - block.slot.begin);
+  RZ_STORE(*block.state, RZ_LOAD(rz_freed_state));
+  thread->heap.freed_bytes += cost;
+  if (RZ_UNLIKELY(thread->heap.freed_bytes >= RZ_FREED_BATCH))
+    rz_sweep_if_due(&thread->heap);
+}
+
+RZ_INLINE void retire_small(struct rz_thread *thread, struct rz_block block, const void *frame) {
+  thread->heap.recent[thread->heap.frees++ % RZ_RECENT_FREES] = block.begin;
+  retire_block(thread, block, frame, block.slot.end - block.slot.begin);
+}
+
+static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
+  struct rz_thread *thread = rz_thread_borrow();
+  struct rz_block block = rz_block_at(address);
+  if (is_live_block(block, address)) {
+    if (block.header->family != request.family) {
+      if (rz_options.alloc_dealloc_mismatch)
+        report_bad_free("alloc-dealloc-mismatch", address, request);
+    } else if (!is_same_type(block, request) && rz_options.new_delete_type_mismatch) {
+      report_bad_free("new-delete-type-mismatch", address, request);
+    }
+  }
+  size_t slot_size = block.slot.end - block.slot.begin;
+  if (!is_live_block(block, address) || !claim_block(block))
+    report_not_live(address, request);
+  else if (rz_span_at(address)->class != RZ_CLASS_LARGE)
+    retire_small(thread, block, request.frame);
+  else if (slot_size >= RELEASE_FROM && rz_release_pages(block.slot))
+    retire_block(thread, block, request.frame, slot_size / 8); // what its shadow takes
+  else
+    retire_block(thread, block, request.frame, slot_size);
+  rz_thread_give_back(thread);
+}
+
+__attribute__((always_inline)) void rz_free(void *pointer, struct rz_request request) {
+  uintptr_t address = (uintptr_t)pointer;
+  struct rz_thread *thread = rz_self;
+  if (RZ_LIKELY(rz_in_heap(address) && thread)) {
+    struct rz_unit unit = rz_units[rz_unit_of(address)];
+    if (RZ_LIKELY(unit.class != RZ_CLASS_LARGE)) {
+      const struct rz_class *class = &rz_classes[unit.class];
+      struct rz_block block = rz_small_block(
+          unit.first, class, rz_slot_index(class, address - rz_unit_begin(unit.first)));
+      if (RZ_LIKELY(block.begin == address && block.header->family == request.family &&
+                    is_same_type(block, request) && claim_block(block))) {
+        retire_small(thread, block, request.frame);
+        return;
+      }
+    }
+  }
+  if (pointer)
+    free_any(address, request);
+}
+
+void *rz_reallocate(void *pointer, struct rz_request request) {
+  if (!pointer)
+    return rz_allocate(request);
+  struct rz_request release = {.via = request.via, .frame = request.frame};
+  struct rz_block old = rz_block_at((uintptr_t)pointer);
+  void *block = NULL;
+  if (request.size && is_live_block(old, (uintptr_t)pointer)) {
+    if (!(block = rz_allocate(request)))
+      return NULL;
+    rz_memcpy(block, pointer, rz_min(old.size, request.size));
+  }
+  rz_free(pointer, release);
+  return block;
+}
+
+size_t rz_allocated_size(const void *pointer) {
+  struct rz_block block = rz_block_at((uintptr_t)pointer);
+  return is_live_block(block, (uintptr_t)pointer) ? block.size : 0;
+}

@@ -1,0 +1,32 @@
+// Allocating and freeing, behind malloc, new and their kin.
+#pragma once
+
+#include "heap/block.h"
+
+// A call from the program. Zero stands for what the call does not say.
+struct rz_request {
+  const char *via;   // the function's name
+  const void *frame; // and its frame, where the stack trace starts
+  enum rz_family family;
+  size_t size;
+  size_t alignment;
+  bool zeroed;
+};
+
+#define RZ_REQUEST(name, ...) \
+  ((struct rz_request){.via = name, .frame = __builtin_frame_address(0), __VA_ARGS__})
+
+// Null, with errno set, if the memory cannot be had and allocator_may_return_null is on.
+void *rz_allocate(struct rz_request request);
+
+// Reports a pointer that is not a live block, or not of the request's family, size and alignment.
+void rz_free(void *pointer, struct rz_request request);
+
+// Always moves the block, so that a stale pointer to the old one is caught.
+void *rz_reallocate(void *pointer, struct rz_request request);
+
+// 0 for a pointer that is not the start of a live block.
+size_t rz_allocated_size(const void *pointer);
+
+// Spans that have available slots and no owner, by class. rz_spans_lock guards them.
+extern struct rz_span *rz_spans_with_room[RZ_CLASS_LIMIT];

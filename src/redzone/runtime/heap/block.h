@@ -1,0 +1,61 @@
+// From any address in the heap to the block that it belongs to.
+#pragma once
+
+#include "heap/spans.h"
+
+// A freed block waits in one of two generations, until a sweep finds no pointer to it.
+enum rz_slot_state {
+  RZ_SLOT_AVAILABLE,
+  RZ_SLOT_LIVE,
+  RZ_SLOT_FREEING,
+  RZ_SLOT_FREED_EVEN,
+  RZ_SLOT_FREED_ODD,
+};
+
+struct rz_block {
+  uintptr_t begin;
+  size_t size;
+  struct rz_range slot;
+  struct rz_header *header;
+  _Atomic uint8_t *state; // null if there is no such block
+};
+
+RZ_INLINE struct rz_block rz_small_block(size_t first_unit, const struct rz_class *class,
+                                         size_t index) {
+  uintptr_t slot = rz_unit_begin(first_unit) + class->margin + index * class->slot_size;
+  struct rz_header *header = (struct rz_header *)slot;
+  return (struct rz_block){
+      .begin = rz_align_up(slot + RZ_HEADER_SIZE, (uintptr_t)1 << (header->alignment_log % 16)),
+      .size = rz_min(header->size, class->slot_size - RZ_HEADER_SIZE),
+      .slot = {slot, slot + class->slot_size},
+      .header = header,
+      .state = &rz_slot_states[first_unit][index],
+  };
+}
+
+// The slot that an offset into a span falls in. The margins count as the slots next to them.
+RZ_INLINE size_t rz_slot_index(const struct rz_class *class, size_t offset) {
+  size_t past_margin = rz_max(offset, class->margin) - class->margin;
+  return rz_min(past_margin * class->reciprocal >> RZ_RECIPROCAL_BITS, class->slots - 1);
+}
+
+RZ_INLINE size_t rz_span_slot_at(const struct rz_span *span, uintptr_t address) {
+  if (span->class == RZ_CLASS_LARGE)
+    return 0;
+  return rz_slot_index(&rz_classes[span->class], address - rz_span_range(span).begin);
+}
+
+struct rz_block rz_span_block(struct rz_span *span, size_t index);
+
+// The block in whose slot `address` lies. Its size and header are stale if the slot is available.
+struct rz_block rz_block_at(uintptr_t address);
+
+// The live or freed block that an access at `address` was most likely meant for.
+struct rz_block rz_block_near(uintptr_t address);
+
+// Add the block to the current record, as its "region".
+void rz_block_record(struct rz_block block);
+
+RZ_INLINE struct rz_range rz_block_range(struct rz_block block) {
+  return (struct rz_range){block.begin, block.begin + block.size};
+}

@@ -1,0 +1,36 @@
+#include "heap/classes.h"
+
+#include "heap/spans.h"
+
+struct rz_class rz_classes[RZ_CLASS_LIMIT];
+uint8_t rz_class_by_size[RZ_LARGEST_SMALL / RZ_MIN_ALIGNMENT + 1];
+
+// No narrower than ASan's, so that no jump which it catches gets past us.
+size_t rz_red_zone_for(size_t size) {
+  static const size_t largest_size[] = {48, 96, 448, 3968, 16128, 32256, 64512};
+  size_t zone = RZ_HEADER_SIZE;
+  for (size_t i = 0; i < RZ_COUNT(largest_size) && size > largest_size[i]; i++)
+    zone *= 2;
+  return zone;
+}
+
+static struct rz_class new_class(size_t block_size) {
+  // Eight classes to each doubling waste an eighth at most.
+  size_t needed = block_size + rz_red_zone_for(block_size);
+  size_t step = rz_max(RZ_MIN_ALIGNMENT, ((size_t)1 << rz_log2(needed)) / 8);
+  struct rz_class class = {.slot_size = rz_max(RZ_SMALLEST_SLOT, rz_align_up(needed, step))};
+  class.margin = rz_red_zone_for(class.slot_size);
+  class.units = class.slot_size <= 4 * RZ_KIB ? 4 : 16;
+  class.slots = (class.units * RZ_UNIT - class.margin - RZ_HEADER_SIZE) / class.slot_size;
+  class.reciprocal = ((uint64_t)1 << RZ_RECIPROCAL_BITS) / class.slot_size + 1;
+  return class;
+}
+
+void rz_classes_init(void) {
+  unsigned class = RZ_CLASS_LARGE;
+  for (size_t size = 0; size <= RZ_LARGEST_SMALL; size += RZ_MIN_ALIGNMENT) {
+    if (size + rz_red_zone_for(size) > rz_classes[class].slot_size)
+      rz_classes[++class] = new_class(size);
+    rz_class_by_size[size / RZ_MIN_ALIGNMENT] = class;
+  }
+}

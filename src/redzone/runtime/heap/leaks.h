@@ -1,0 +1,7 @@
+// A leak is a live block that no chain of pointers leads to from the roots.
+#pragma once
+
+#include "heap/scan.h"
+
+// Report the leaks at exit, one record for each allocation stack. True if there were any.
+bool rz_leaks_report(const struct rz_stack_top *top);

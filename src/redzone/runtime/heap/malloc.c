@@ -1,0 +1,69 @@
+// C's allocation functions, with glibc's behaviour at the edges.
+#include "core/mode.h"
+#include "core/real.h"
+#include "heap/allocate.h"
+
+#include <errno.h>
+#include <malloc.h>
+
+RZ_REPLACE(void *, malloc, size_t size) { return rz_allocate(RZ_REQUEST("malloc", .size = size)); }
+
+RZ_REPLACE(void *, calloc, size_t count, size_t size) {
+  return rz_allocate(RZ_REQUEST("calloc", .size = rz_times(count, size), .zeroed = true));
+}
+
+RZ_REPLACE(void, free, void *pointer) { rz_free(pointer, RZ_REQUEST("free")); }
+
+RZ_REPLACE(void *, realloc, void *pointer, size_t size) {
+  return rz_reallocate(pointer, RZ_REQUEST("realloc", .size = size));
+}
+
+RZ_REPLACE(void *, reallocarray, void *pointer, size_t count, size_t size) {
+  return rz_reallocate(pointer, RZ_REQUEST("reallocarray", .size = rz_times(count, size)));
+}
+
+// glibc rounds an alignment up to a power of two.
+static RZ_NOINLINE void *allocate_aligned(struct rz_request request) {
+  if (request.alignment > SIZE_MAX / 2 + 1) {
+    errno = EINVAL;
+    return NULL;
+  }
+  if (request.alignment && !rz_is_power_of_two(request.alignment))
+    request.alignment = (size_t)2 << rz_log2(request.alignment);
+  return rz_allocate(request);
+}
+
+RZ_REPLACE(void *, memalign, size_t alignment, size_t size) {
+  return allocate_aligned(RZ_REQUEST("memalign", .size = size, .alignment = alignment));
+}
+
+RZ_REPLACE(void *, aligned_alloc, size_t alignment, size_t size) {
+  if (__GLIBC_PREREQ(2, 38) && !rz_is_power_of_two(alignment)) {
+    errno = EINVAL;
+    return NULL;
+  }
+  return allocate_aligned(RZ_REQUEST("aligned_alloc", .size = size, .alignment = alignment));
+}
+
+RZ_REPLACE(int, posix_memalign, void **result, size_t alignment, size_t size) {
+  if (!rz_is_power_of_two(alignment) || alignment < sizeof(void *))
+    return EINVAL;
+  void *block =
+      allocate_aligned(RZ_REQUEST("posix_memalign", .size = size, .alignment = alignment));
+  if (!block)
+    return ENOMEM;
+  rz_mode_check("posix_memalign", (uintptr_t)result, sizeof *result, true);
+  *result = block;
+  return 0;
+}
+
+RZ_REPLACE(void *, valloc, size_t size) {
+  return allocate_aligned(RZ_REQUEST("valloc", .size = size, .alignment = RZ_PAGE));
+}
+
+RZ_REPLACE(void *, pvalloc, size_t size) {
+  size_t rounded = rz_max(size, rz_align_up(size, RZ_PAGE));
+  return allocate_aligned(RZ_REQUEST("pvalloc", .size = rounded, .alignment = RZ_PAGE));
+}
+
+RZ_REPLACE(size_t, malloc_usable_size, void *pointer) { return rz_allocated_size(pointer); }

@@ -1,0 +1,89 @@
+// The heap is one range of addresses, cut into spans of whole units. A span holds the slots of one
+// size class, or one large block. All bookkeeping that the allocator relies on lies outside the
+// heap, where the program's bugs cannot reach it.
+#pragma once
+
+#include "core/system.h"
+#include "core/trace.h"
+#include "heap/classes.h"
+
+#define RZ_UNIT (16 * RZ_KIB)
+#define RZ_SLOTS_PER_UNIT (RZ_UNIT / RZ_SMALLEST_SLOT)
+
+// Which function a block must be freed with.
+enum rz_family { RZ_FAMILY_MALLOC, RZ_FAMILY_NEW, RZ_FAMILY_NEW_ARRAY };
+
+// What reports say of a block. A small block's is at the start of its slot.
+struct rz_header {
+  rz_trace_id allocated;
+  uint16_t size; // small blocks only
+  uint8_t family;
+  uint8_t alignment_log; // 0 unless the program asked for an alignment
+  rz_trace_id freed;
+  uint16_t allocating_thread, freeing_thread;
+};
+_Static_assert(sizeof(struct rz_header) == RZ_HEADER_SIZE, "blocks follow their headers");
+
+enum rz_span_use { RZ_SPAN_NONE, RZ_SPAN_FREE, RZ_SPAN_IN_USE };
+
+struct rz_span {
+  _Atomic uint8_t use;
+  uint8_t class;
+  bool is_owned;   // by a thread's window
+  bool is_guarded; // the program has made some page of it unreadable
+  uint32_t units;
+  struct rz_span *next, *previous; // in a list of free spans, or of spans with room
+  struct rz_range block;           // this and the header are a large block's
+  struct rz_header header;
+};
+
+struct rz_unit {
+  uint32_t first; // the first unit of the span that last covered this one
+  uint32_t class;
+};
+
+// Each of these is indexed by unit. Only a span's first unit has a meaningful `struct rz_span`.
+extern struct rz_span *rz_spans;
+extern struct rz_unit *rz_units;
+extern _Atomic uint8_t (*rz_slot_states)[RZ_SLOTS_PER_UNIT];
+extern atomic_size_t rz_units_used;
+
+// Guards the lists of spans. The callers of `take` and `put` hold it.
+extern struct rz_lock rz_spans_lock;
+
+void rz_spans_init(void);
+
+// Null if the heap is full. Scans ignore the span until its `use` is set to RZ_SPAN_IN_USE.
+struct rz_span *rz_span_take(size_t units, unsigned class);
+void rz_span_put(struct rz_span *span);
+
+// The span in use that holds `address`, or null.
+struct rz_span *rz_span_at(uintptr_t address);
+
+// The first span in use after `span`, or after null for the first of all.
+struct rz_span *rz_span_next(struct rz_span *span);
+
+RZ_INLINE bool rz_in_heap(uintptr_t address) { return address - RZ_HEAP_BASE < RZ_HEAP_SIZE; }
+RZ_INLINE size_t rz_unit_of(uintptr_t address) { return (address - RZ_HEAP_BASE) / RZ_UNIT; }
+RZ_INLINE uintptr_t rz_unit_begin(size_t unit) { return RZ_HEAP_BASE + unit * RZ_UNIT; }
+
+RZ_INLINE struct rz_range rz_span_range(const struct rz_span *span) {
+  size_t first = span - rz_spans;
+  return (struct rz_range){rz_unit_begin(first), rz_unit_begin(first + span->units)};
+}
+
+RZ_INLINE _Atomic uint8_t *rz_span_states(const struct rz_span *span) {
+  return rz_slot_states[span - rz_spans];
+}
+
+RZ_INLINE size_t rz_span_slots(const struct rz_span *span) {
+  return span->class == RZ_CLASS_LARGE ? 1 : rz_classes[span->class].slots;
+}
+
+// Which of the 64 slots from `first` on are in `state`.
+RZ_INLINE uint64_t rz_span_match(const struct rz_span *span, size_t first, uint8_t state) {
+  size_t left = rz_span_slots(span) - first;
+  uint64_t matches = rz_match_64_bytes((const void *)(rz_span_states(span) + first), state);
+  atomic_thread_fence(memory_order_acquire);
+  return left < 64 ? matches & (((uint64_t)1 << left) - 1) : matches;
+}

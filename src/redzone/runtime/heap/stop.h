@@ -1,0 +1,11 @@
+// Holds the other threads still, with their registers on their stacks. It needs no ptrace, so it
+// works under a debugger. The caller holds rz_scan_lock.
+#pragma once
+
+#include "core/base.h"
+
+// Sets each thread's `stopped_at`. One that does not stop in time is marked `registers_lost`.
+void rz_threads_stop(void);
+
+// If the program `is_exiting`, threads whose sleep was cut short are left asleep.
+void rz_threads_resume(bool is_exiting);

@@ -1,0 +1,154 @@
+// Streams, descriptors and paths. Input is checked over the bytes that arrived, since a generous
+// size is harmless until they do.
+#include "libc/libc.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <wchar.h>
+
+static void check_vector(const char *via, const struct iovec *parts, size_t count, ssize_t total,
+                         bool is_write) {
+  for (size_t i = 0; i < count && total > 0; i++) {
+    READS(&parts[i], sizeof parts[i]);
+    size_t size = rz_min(parts[i].iov_len, total);
+    rz_libc_access(via, parts[i].iov_base, size, is_write);
+    total -= (ssize_t)size;
+  }
+}
+
+// The kernel answers a wild pointer with EFAULT, so this check must not fault on one.
+#define SENDS(from, n) rz_mode_check(via, (uintptr_t)(from), n, false)
+#define RECEIVED(to, n) WRITES(to, result > 0 ? rz_min(result, n) : 0)
+#define SCATTERED(parts, count) check_vector(via, parts, count, result, true)
+#define GATHERED(parts, count) check_vector(via, parts, count, result, false)
+#define FILLED(to) WRITES(to, result ? (LENGTH(to) + 1) * sizeof *(to) : 0)
+#define LENGTH(text) \
+  (sizeof *(text) == 1 ? rz_strlen((const char *)(text)) : rz_wide_length(text, SIZE_MAX))
+
+// glibc ends the program when told of more room than there is. We explain why first.
+#define CLAIMS(to, size, room) WRITES(to, (size) > (room) ? (size) : 0)
+
+// clang-format off
+#define STREAM_FUNCTIONS(suffix) \
+  RZ_LIBC(size_t, fread##suffix, (void *to, size_t size, size_t n, FILE *f), (to, size, n, f), \
+          BEFORE(), AFTER(WRITES(to, result * size))) \
+  RZ_LIBC(size_t, __fread##suffix##_chk, (void *to, size_t room, size_t size, size_t n, FILE *f), \
+          (to, room, size, n, f), \
+          BEFORE(CLAIMS(to, rz_times(n, size), room)), AFTER(WRITES(to, result * size))) \
+  RZ_LIBC(size_t, fwrite##suffix, (const void *from, size_t size, size_t n, FILE *f), \
+          (from, size, n, f), BEFORE(READS(from, rz_times(n, size))), AFTER()) \
+  RZ_LIBC(char *, fgets##suffix, (char *to, int n, FILE *f), (to, n, f), \
+          BEFORE(), AFTER(FILLED(to))) \
+  RZ_LIBC(char *, __fgets##suffix##_chk, (char *to, size_t room, int n, FILE *f), \
+          (to, room, n, f), BEFORE(CLAIMS(to, n > 0 ? (size_t)n : 0, room)), AFTER(FILLED(to))) \
+  RZ_LIBC(wchar_t *, fgetws##suffix, (wchar_t *to, int n, FILE *f), (to, n, f), \
+          BEFORE(), AFTER(FILLED(to))) \
+  RZ_LIBC(int, fputs##suffix, (const char *s, FILE *f), (s, f), BEFORE(READS_STRING(s)), AFTER()) \
+  RZ_LIBC(int, fputws##suffix, (const wchar_t *s, FILE *f), (s, f), \
+          BEFORE(READS_STRING(s)), AFTER())
+
+STREAM_FUNCTIONS()
+STREAM_FUNCTIONS(_unlocked)
+
+RZ_LIBC(int, puts, (const char *s), (s), BEFORE(READS_STRING(s)), AFTER())
+RZ_LIBC_VOID(perror, (const char *s), (s), READS_PATH(s))
+
+#define GETS_LINE(name, ...) \
+  RZ_LIBC_ALLOCATING(ssize_t, name, \
+                     (char **line, size_t *room, __VA_OPT__(int __VA_ARGS__, ) FILE *f), \
+                     (line, room, __VA_OPT__(__VA_ARGS__, ) f), \
+                     BEFORE(WRITES_RESULT(line), WRITES_RESULT(room)), \
+                     AFTER(if (result > 0) WRITES(*line, result + 1)))
+GETS_LINE(getline)
+GETS_LINE(getdelim, delimiter)
+GETS_LINE(__getdelim, delimiter)
+
+// The functions that have a second name for large files.
+#define FILE_FUNCTIONS(bits) \
+  RZ_LIBC_ALLOCATING(FILE *, fopen##bits, (const char *path, const char *mode), (path, mode), \
+                     BEFORE(READS_PATH(path), READS_STRING(mode)), AFTER()) \
+  RZ_LIBC(ssize_t, pread##bits, (int fd, void *to, size_t n, off_t at), (fd, to, n, at), \
+          BEFORE(), AFTER(RECEIVED(to, n))) \
+  RZ_LIBC(ssize_t, __pread##bits##_chk, (int fd, void *to, size_t n, off_t at, size_t room), \
+          (fd, to, n, at, room), BEFORE(CLAIMS(to, n, room)), AFTER(RECEIVED(to, n))) \
+  RZ_LIBC(ssize_t, pwrite##bits, (int fd, const void *from, size_t n, off_t at), \
+          (fd, from, n, at), BEFORE(SENDS(from, n)), AFTER()) \
+  RZ_LIBC(ssize_t, preadv##bits, (int fd, const struct iovec *v, int n, off_t at), \
+          (fd, v, n, at), BEFORE(), AFTER(SCATTERED(v, n))) \
+  RZ_LIBC(ssize_t, pwritev##bits, (int fd, const struct iovec *v, int n, off_t at), \
+          (fd, v, n, at), BEFORE(), AFTER(GATHERED(v, n))) \
+  STAT_FUNCTIONS(bits)
+
+#if __GLIBC_PREREQ(2, 33)
+#define STAT_FUNCTIONS(bits) \
+  RZ_LIBC(int, stat##bits, (const char *path, struct stat *to), (path, to), \
+          BEFORE(READS_PATH(path), WRITES_RESULT(to)), AFTER()) \
+  RZ_LIBC(int, lstat##bits, (const char *path, struct stat *to), (path, to), \
+          BEFORE(READS_PATH(path), WRITES_RESULT(to)), AFTER()) \
+  RZ_LIBC(int, fstat##bits, (int fd, struct stat *to), (fd, to), BEFORE(WRITES_RESULT(to)), AFTER())
+#else
+#define STAT_FUNCTIONS(bits)
+#endif
+
+FILE_FUNCTIONS()
+FILE_FUNCTIONS(64)
+
+RZ_LIBC(ssize_t, read, (int fd, void *to, size_t n), (fd, to, n), BEFORE(), AFTER(RECEIVED(to, n)))
+RZ_LIBC(ssize_t, __read_chk, (int fd, void *to, size_t n, size_t room), (fd, to, n, room),
+        BEFORE(CLAIMS(to, n, room)), AFTER(RECEIVED(to, n)))
+RZ_LIBC(ssize_t, write, (int fd, const void *from, size_t n), (fd, from, n),
+        BEFORE(SENDS(from, n)), AFTER())
+RZ_LIBC(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n),
+        BEFORE(), AFTER(SCATTERED(v, n)))
+RZ_LIBC(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n),
+        BEFORE(), AFTER(GATHERED(v, n)))
+RZ_LIBC(int, pipe, (int *ends), (ends), BEFORE(WRITES(ends, 2 * sizeof *ends)), AFTER())
+RZ_LIBC(int, poll, (struct pollfd *fds, nfds_t n, int timeout), (fds, n, timeout),
+        BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER())
+RZ_LIBC(ssize_t, getrandom, (void *to, size_t n, unsigned flags), (to, n, flags),
+        BEFORE(WRITES(to, n)), AFTER())
+
+RZ_LIBC(ssize_t, recv, (int fd, void *to, size_t n, int flags), (fd, to, n, flags),
+        BEFORE(), AFTER(RECEIVED(to, n)))
+RZ_LIBC(ssize_t, __recv_chk, (int fd, void *to, size_t n, size_t room, int flags),
+        (fd, to, n, room, flags), BEFORE(CLAIMS(to, n, room)), AFTER(RECEIVED(to, n)))
+RZ_LIBC(ssize_t, recvfrom, (int fd, void *to, size_t n, int flags, void *peer, socklen_t *size),
+        (fd, to, n, flags, peer, size), BEFORE(), AFTER(RECEIVED(to, n)))
+RZ_LIBC(ssize_t, recvmsg, (int fd, struct msghdr *m, int flags), (fd, m, flags),
+        BEFORE(WRITES_RESULT(m)), AFTER(if (m) SCATTERED(m->msg_iov, m->msg_iovlen)))
+RZ_LIBC(ssize_t, send, (int fd, const void *from, size_t n, int flags), (fd, from, n, flags),
+        BEFORE(SENDS(from, n)), AFTER())
+RZ_LIBC(ssize_t, sendto,
+        (int fd, const void *from, size_t n, int flags, const void *peer, socklen_t size),
+        (fd, from, n, flags, peer, size), BEFORE(SENDS(from, n)), AFTER())
+RZ_LIBC(ssize_t, sendmsg, (int fd, const struct msghdr *m, int flags), (fd, m, flags),
+        BEFORE(if (m) READS(m, sizeof *m)), AFTER(if (m) GATHERED(m->msg_iov, m->msg_iovlen)))
+
+RZ_LIBC(ssize_t, readlink, (const char *path, char *to, size_t n), (path, to, n),
+        BEFORE(READS_PATH(path)), AFTER(RECEIVED(to, n)))
+RZ_LIBC_ALLOCATING(char *, getcwd, (char *to, size_t n), (to, n), BEFORE(), AFTER(FILLED(result)))
+RZ_LIBC_ALLOCATING(char *, realpath, (const char *path, char *to), (path, to),
+                   BEFORE(READS_PATH(path)), AFTER(FILLED(result)))
+RZ_LIBC_ALLOCATING(void *, opendir, (const char *path), (path), BEFORE(READS_PATH(path)), AFTER())
+RZ_LIBC(int, unlink, (const char *path), (path), BEFORE(READS_PATH(path)), AFTER())
+
+RZ_LIBC(time_t, time, (time_t *to), (to), BEFORE(WRITES_RESULT(to)), AFTER())
+RZ_LIBC(int, clock_gettime, (clockid_t clock, struct timespec *to), (clock, to),
+        BEFORE(WRITES_RESULT(to)), AFTER())
+RZ_LIBC(struct tm *, localtime_r, (const time_t *t, struct tm *to), (t, to),
+        BEFORE(READS(t, sizeof *t), WRITES_RESULT(to)), AFTER())
+RZ_LIBC(struct tm *, gmtime_r, (const time_t *t, struct tm *to), (t, to),
+        BEFORE(READS(t, sizeof *t), WRITES_RESULT(to)), AFTER())
+RZ_LIBC(size_t, strftime, (char *to, size_t n, const char *format, const struct tm *t),
+        (to, n, format, t), BEFORE(READS_STRING(format)), AFTER(FILLED(to)))
+
+// A lock inside a freed object is a common use after free that no load or store would show.
+RZ_LIBC(int, pthread_mutex_lock, (pthread_mutex_t *mutex), (mutex),
+        BEFORE(WRITES_RESULT(mutex)), AFTER())
+RZ_LIBC(int, pthread_mutex_unlock, (pthread_mutex_t *mutex), (mutex),
+        BEFORE(WRITES_RESULT(mutex)), AFTER())
+// clang-format on

@@ -1,0 +1,22 @@
+// Linked into each checked shared library in place of the runtime, of which a process has only
+// one. Checked code names the runtime weakly, so that --no-undefined accepts the library.
+#include <unistd.h>
+
+// Every checked object file needs this, so it cannot be linked without us by mistake.
+__attribute__((visibility("hidden"))) const char __redzone_address_v1 = 0;
+
+extern void __redzone_register(void *module) __attribute__((weak));
+
+static void require_runtime(void) {
+  static const char message[] =
+      "redzone: a checked library was loaded into a program without the runtime. Link the "
+      "program with redzone-cc, or start it with `redzone exec -- PROGRAM`.\n";
+  if (__redzone_register)
+    return;
+  write(STDERR_FILENO, message, sizeof message - 1);
+  _exit(125);
+}
+
+// Before the constructors that register globals.
+__attribute__((section(".init_array.00000"),
+               used)) static void (*const first_constructor)(void) = require_runtime;

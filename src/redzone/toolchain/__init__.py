@@ -1,0 +1,1 @@
+"""Finds or installs LLVM, and builds the runtimes with it."""

@@ -1,0 +1,67 @@
+"""Installs LLVM from conda-forge into the cache. It needs no root."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from redzone.errors import RedzoneError
+from redzone.toolchain.cache import cache_folder, cached
+
+VERSION = 22
+_NAME = f"llvm-{VERSION}"
+_PACKAGES = ("clang", "clangxx", "compiler-rt", "llvm-tools", "lld")
+
+
+def llvm_folder() -> Path:
+    return cache_folder() / _NAME
+
+
+def install_llvm() -> Path:
+    return cached(_NAME, _download)
+
+
+def _download(scratch: Path, final: Path) -> None:
+    print(f"redzone: installing LLVM {VERSION} into {final}. This happens once.", file=sys.stderr)
+    # rattler's threads cannot be interrupted, and can crash an interpreter that is shutting down.
+    problem = subprocess.run(
+        [sys.executable, "-P", "-m", __name__, scratch, final],
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False,
+    )  # fmt: skip
+    if problem.returncode:
+        raise RedzoneError(
+            f"cannot install LLVM {VERSION}: {problem.stdout.strip() or 'the installer was stopped'}. "
+            "Check the network and that the cache has 3 GB free, or install clang 19 or newer "
+            "with its llvm package."
+        )
+
+
+async def _solve_and_install(scratch: Path, final: Path) -> None:
+    import rattler  # noqa: PLC0415 - only the installer's process needs it
+
+    downloads = scratch.parent / "downloads"
+    records = await rattler.solve(
+        ["conda-forge"],
+        [f"{package} {VERSION}.*" for package in _PACKAGES],
+        gateway=rattler.Gateway(cache_dir=downloads),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(
+        records, scratch, cache_dir=downloads, alternative_target_prefix=final, show_progress=True
+    )
+
+
+def _main() -> None:
+    import asyncio  # noqa: PLC0415 - as above
+
+    status = 1
+    try:
+        asyncio.run(_solve_and_install(Path(sys.argv[1]), Path(sys.argv[2])))
+        status = 0
+    except BaseException as error:  # noqa: BLE001 - rattler's errors have no common class
+        print(" ".join(str(error).split()).rstrip("."), flush=True)
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    _main()

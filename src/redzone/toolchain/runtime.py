@@ -1,0 +1,142 @@
+"""Builds a mode's runtime from the C sources in the package, once for each toolchain."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from redzone import llvm
+from redzone.errors import RedzoneError
+from redzone.modes import Mode
+from redzone.toolchain.cache import cached
+from redzone.toolchain.find import Toolchain
+
+PACKAGE = Path(__file__).resolve().parent.parent
+SOURCES = PACKAGE / "runtime"
+INCLUDE = SOURCES / "include"
+
+_CODE_FLAGS = (
+    "-O2", "-fPIC", "-fvisibility=hidden", "-fno-builtin", "-fexceptions", "-fno-stack-protector",
+    "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
+)  # fmt: skip
+
+
+def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
+    """What any tool needs in order to parse the runtime."""
+    words = ",".join('"{}"'.format("".join(f"\\{b:03o}" for b in os.fsencode(w))) for w in reporter)
+    return [
+        "-std=gnu2x", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-DRZ_REPORTER_COMMAND={words}",
+        f"-I{SOURCES}", f"-I{SOURCES / mode.name}",
+    ]  # fmt: skip
+
+
+def program_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
+    """The linker arguments that put the runtime into an executable."""
+    folder = _built(toolchain, mode, is_preloaded=False)
+    return [str(folder / "runtime.o"), f"--dynamic-list={folder / 'exports'}"]
+
+
+def library_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
+    """The same for a shared library, which uses the runtime of the program that loads it."""
+    return [str(_built(toolchain, mode, is_preloaded=False) / "shim.o")]
+
+
+def preloadable(toolchain: Toolchain, mode: Mode) -> Path:
+    return _built(toolchain, mode, is_preloaded=True) / "libredzone.so"
+
+
+def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
+    reporter = [
+        sys.executable,
+        "-I",
+        str(PACKAGE / "report" / "launch.py"),
+        toolchain.tool("llvm-symbolizer") or "",
+    ]
+    flags = [*language_flags(mode, reporter), *_CODE_FLAGS, *["-DRZ_PRELOADED"] * is_preloaded]
+    identity = (
+        toolchain,
+        toolchain.clang.stat().st_mtime_ns,
+        os.confstr("CS_GNU_LIBC_VERSION"),
+        flags,
+    )
+    digest = hashlib.sha256(ascii(identity).encode())
+    for source in (Path(__file__), *sorted(SOURCES.rglob("*.[ch]"))):
+        digest.update(source.read_bytes())
+
+    def build(folder: Path, _: Path) -> None:
+        _compile_runtime(toolchain, mode, flags, folder)
+        if is_preloaded:
+            _run(
+                toolchain,
+                "-shared",
+                "-Wl,-z,now",
+                folder / "runtime.o",
+                "-o",
+                folder / "libredzone.so",
+            )
+        else:
+            _run(toolchain, *flags, "-c", SOURCES / "shim" / "library.c", "-o", folder / "shim.o")
+
+    return cached(f"{mode.name}-{digest.hexdigest()[:16]}", build)
+
+
+def _compile_runtime(toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path) -> None:
+    # As one unit, so that the fast paths inline across files.
+    whole, bitcode = folder / "runtime.c", folder / "runtime.bc"
+    sources = [
+        path for name in mode.runtime_folders for path in sorted((SOURCES / name).glob("*.c"))
+    ]
+    whole.write_text("".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources))
+    _run(
+        toolchain,
+        *flags,
+        "-emit-llvm",
+        "-Xclang",
+        "-disable-llvm-passes",
+        "-c",
+        whole,
+        "-o",
+        bitcode,
+    )
+
+    llvm.load(str(toolchain.library))
+    module = llvm.Module(str(bitcode))
+    exported = []
+    for symbol in (*module.functions(), *module.variables()):
+        if symbol.is_declaration:
+            continue
+        if isinstance(symbol, llvm.Function):
+            symbol.set_section("redzone_text")  # by which reports know our frames
+        if symbol.visibility == llvm.Visibility.HIDDEN:
+            symbol.set_linkage(llvm.Linkage.INTERNAL)
+        elif symbol.linkage not in (
+            llvm.Linkage.INTERNAL,
+            llvm.Linkage.PRIVATE,
+            llvm.Linkage.APPENDING,
+        ):
+            exported.append(symbol.name)
+    module.write(str(bitcode))
+    (folder / "exports").write_text("{\n" + "".join(f"  {name};\n" for name in exported) + "};\n")
+    _run(toolchain, *_CODE_FLAGS, "-c", bitcode, "-o", folder / "runtime.o")
+    bitcode.unlink()
+
+
+def _run(toolchain: Toolchain, *arguments: str | Path) -> None:
+    command = [*toolchain.command(), "-w", "-Qunused-arguments", *arguments]
+    done = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        cause = next(
+            (line for line in done.stderr.splitlines() if "error" in line.lower()), done.stderr
+        )
+        raise RedzoneError(
+            f"cannot build the runtime: {cause.strip()}. It needs room in the cache, and libc's "
+            "headers and gcc's libraries (on Debian, the package build-essential)."
+        )

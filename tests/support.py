@@ -1,0 +1,103 @@
+"""Running our commands, clang and the programs that they build."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from redzone.toolchain.find import find_toolchain
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = Path(sys.executable).parent
+REDZONE, CC, CXX = (str(BIN / name) for name in ("redzone", "redzone-cc", "redzone-c++"))
+CLANG = find_toolchain().command()
+CLANGXX = find_toolchain().command(cxx=True)
+
+ASAN_KINDS = {
+    "heap-use-after-free": "use-after-free",
+    "attempting double-free": "double-free",
+    "attempting free": "invalid-free",
+    "stack-buffer-underflow": "stack-buffer-overflow",
+    "dynamic-stack-buffer-overflow": "stack-buffer-overflow",
+    "detected memory leaks": "memory-leak",
+    "requested allocation size": "allocation-too-big",
+    "calloc parameters overflow": "allocation-too-big",
+    "SEGV": "deadly-signal",
+    "FPE": "deadly-signal",
+    "BUS": "deadly-signal",
+}
+
+
+def run(*command, stdin=None, timeout=300, **variables):
+    """A variable set to None is removed."""
+    environment = {k: str(v) for k, v in (os.environ | variables).items() if v is not None}
+    return subprocess.run(
+        [str(word) for word in command],
+        input=stdin or "", env=environment, timeout=timeout,
+        capture_output=True, text=True, errors="replace", check=False,
+    )  # fmt: skip
+
+
+def succeed(*command, **variables):
+    done = run(*command, **variables)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def write(name, text):
+    path = Path(name).absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"))
+    return path
+
+
+def build(text, *flags, name="main.c"):
+    source = write(name, text)
+    program = source.with_suffix("")
+    succeed(CC if name.endswith(".c") else CXX, "-g", "-w", source, *flags, "-o", program)
+    return program
+
+
+def findings_in(stderr):
+    return [json.loads(line) for line in stderr.splitlines() if line.startswith('{"tool"')]
+
+
+def findings_of(*command, **variables):
+    return findings_in(run(*command, REDZONE_FORMAT="json", **variables).stderr)
+
+
+def only_finding(*command, **variables):
+    (finding,) = findings_of(*command, **variables)
+    return finding
+
+
+def assert_clean(*command, **variables):
+    done = run(*command, **variables)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done
+
+
+def assert_refused(done, *words, status=1):
+    """One line of ours on stderr, which has these words."""
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    (message,) = [
+        line
+        for line in done.stderr.splitlines()
+        if line.startswith("redzone: ") and "installing" not in line
+    ]
+    assert all(word in message for word in words), message
+
+
+def asan_kind(stderr):
+    """What ASan reported, under our name for it."""
+    headline = re.search(r"ERROR: (?:Address|Leak)Sanitizer: (.*)", stderr)
+    if not headline:
+        return None
+    if "param-overlap" in headline[1]:
+        return "param-overlap"
+    renamed = (ours for theirs, ours in ASAN_KINDS.items() if headline[1].startswith(theirs))
+    return next(renamed, headline[1].split()[0].rstrip(":"))

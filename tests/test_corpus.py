@@ -1,0 +1,116 @@
+"""Every program of the corpus gets its verdict, its twin is clean, and ASan's differences are known."""
+
+import re
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from support import CC, CLANG, CLANGXX, CXX, asan_kind, assert_clean, findings_in, run, succeed
+
+from redzone.toolchain.find import find_toolchain
+
+CORPUS = Path(__file__).parent / "corpus"
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path
+    level: str
+
+    def __str__(self):
+        return f"{self.path.relative_to(CORPUS)}{self.level}"
+
+    def header(self, name):
+        return header(self.path, name)
+
+    @property
+    def kinds(self):
+        return set(self.header("expect").split("|")) - {"clean"}
+
+    @property
+    def runs(self):
+        return [[variant] for variant in self.header("variants").split()] or [[]]
+
+    def bug_lines(self, arguments):
+        marker = re.compile(rf"// BUG( {re.escape(''.join(arguments))})?$")
+        return [
+            n for n, line in enumerate(self.path.read_text().splitlines(), 1) if marker.search(line)
+        ]
+
+    def build(self, compilers, *extra):
+        compiler = compilers[self.path.suffix == ".cpp"]
+        flags = [
+            f for f in self.header("flags").split() if f != "--strict" or compiler[0] in (CC, CXX)
+        ]
+        succeed(
+            *compiler,
+            "-g",
+            "-w",
+            self.level,
+            f"-I{CORPUS}",
+            *extra,
+            self.path,
+            *flags,
+            "-o",
+            "program",
+        )
+        return "./program"
+
+
+def header(path, name):
+    match = re.search(rf"^// {name}: (.*)", path.read_text(), re.MULTILINE)
+    return match[1] if match else ""
+
+
+CASES = [
+    Case(path, level)
+    for path in sorted(CORPUS.glob("*/*.c*"))
+    for level in (header(path, "levels") or "-O0 -O2").split()
+]
+BUGGY = [case for case in CASES if case.kinds]
+OURS = ([CC], [CXX])
+
+
+@pytest.mark.parametrize("case", BUGGY, ids=str)
+def test_bug_is_found_at_its_line(case):
+    program = case.build(OURS)
+    for arguments in case.runs:
+        done = run(
+            program, *arguments, REDZONE_FORMAT="json", REDZONE_OPTIONS=case.header("options")
+        )
+        findings = findings_in(done.stderr)
+        assert findings, (arguments, done.returncode, done.stderr)
+        kind, location = findings[0]["error"], findings[0]["location"]
+        own = [
+            frame.get("line")
+            for frame in findings[0]["stack"]
+            if frame.get("file") == str(case.path)
+        ]
+        assert kind in case.kinds, arguments
+        assert own and own[0] in case.bug_lines(arguments), (arguments, location)
+        assert location["file"].startswith(str(CORPUS))
+        assert done.returncode == (1 if kind == "memory-leak" else -signal.SIGABRT)
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_valid_program_is_clean(case):
+    program = case.build(OURS, "-DFIXED")
+    for arguments in case.runs:
+        assert_clean(program, *arguments, REDZONE_OPTIONS=case.header("options"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_asan_differs_only_where_noted(case):
+    if find_toolchain().version != 22:
+        pytest.skip("the notes are for clang 22")
+    program = case.build((CLANG, CLANGXX), "-fsanitize=address")
+    note = case.header("asan").partition(",")[0]
+    for arguments in case.runs:
+        done = run(program, *arguments, ASAN_OPTIONS=f"symbolize=0:{case.header('options')}")
+        if note == "false alarm":
+            assert done.returncode != 0, arguments
+        elif note in ("misses", f"misses at {case.level}") or not case.kinds:
+            assert asan_kind(done.stderr) is None, arguments
+        else:
+            assert asan_kind(done.stderr) is not None, arguments
