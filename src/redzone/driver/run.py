@@ -6,12 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from redzone import __version__
 from redzone.driver.arguments import Request
 from redzone.driver.jobs import Job, ask_clang
 from redzone.errors import RedzoneError
 from redzone.toolchain.find import Toolchain, find_toolchain
 
-_INCLUDE = Path(__file__).resolve().parent.parent / "runtime" / "include"
+_PACKAGE = Path(__file__).resolve().parent.parent
+_INCLUDE = _PACKAGE / "runtime" / "include"
 
 
 def run_compiler(request: Request, *, cxx: bool) -> int:
@@ -26,7 +28,10 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         plan = ask_clang(command, scratch)
         has_work = any(job.generates_code or job.is_link for job in plan.jobs)
         if not has_work or "-###" in command:
-            return subprocess.run(command, check=False).returncode
+            status = subprocess.run(command, check=False).returncode
+            if "--version" in command:
+                print(f"redzone {__version__} ({_code_digest()})")
+            return status
         sys.stderr.buffer.write(
             os.fsencode(plan.transcript if "-v" in command else plan.diagnostics)
         )
@@ -36,6 +41,14 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         for job in plan.jobs:
             _require_supported(job, request)
         return _run_jobs(plan.jobs, request, toolchain, scratch)
+
+
+def _code_digest() -> str:
+    """Build caches go by --version to tell whether a compiler has changed."""
+    import hashlib  # noqa: PLC0415 - only --version needs it
+
+    sources = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".c", ".h"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
 def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:

@@ -11,6 +11,7 @@ from redzone.report.symbols import Symbolizer
 Record = dict[str, Any]
 
 VERSION_KEY = "redzone_record"
+STACK_TRACE = "stack-trace"  # in place of a kind, when the program asks to see its stack
 _VERSION = 1
 _LISTED_BLOCKS = 10
 _START_UP = {

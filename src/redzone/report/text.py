@@ -20,6 +20,10 @@ def render(findings: Iterable[Finding], *, colour: bool = False) -> str:
     return "".join(_paint(printable(text), style if colour else "") + "\n" for text, style in lines)
 
 
+def render_stack(stack: Stack) -> str:
+    return "".join(printable(text) + "\n" for text, _ in _frames(stack))
+
+
 def printable(text: str) -> str:
     """File names, symbols and source text must not be able to drive the terminal."""
     return (
@@ -83,6 +87,10 @@ def _site(lead: str, stack: Stack) -> Iterator[Line]:
     yield f"{lead} {_position(location) if location else 'an unknown place'}", ""
     if location:
         yield from _excerpt(location)
+    yield from _frames(stack)
+
+
+def _frames(stack: Stack) -> Iterator[Line]:
     number = 0
     for shown, (frame, repeats) in enumerate(groupby(stack)):
         if shown == _MOST_FRAMES:

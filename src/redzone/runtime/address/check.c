@@ -52,8 +52,15 @@ static const char *kind_at(uintptr_t address) {
     struct rz_block block = rz_block_near(address);
     bool is_freed = block.state && *block.state != RZ_SLOT_LIVE;
     bool is_inside = address - block.begin < rz_max(block.size, 1);
-    return is_freed && is_inside ? "use-after-free" : "heap-buffer-overflow";
+    if (!is_inside)
+      return "heap-buffer-overflow";
+    if (is_freed)
+      return "use-after-free";
+    // The program poisoned the end of the block's last granule, which has no room to say why.
+    return block.header->family == RZ_FAMILY_NEW ? "container-overflow" : "use-after-poison";
   }
+  case RZ_POISON_COOKIE:
+    return "heap-buffer-overflow";
   case RZ_POISON_STACK:
     return "stack-buffer-overflow";
   case RZ_POISON_OUT_OF_SCOPE:

@@ -194,10 +194,18 @@ void rz_frames_scan(struct rz_thread *thread, struct rz_scanner *scanner) {
   }
 }
 
+struct rz_range rz_frames_slot_at(const struct rz_thread *thread, uintptr_t address) {
+  size_t class = (address - thread->mode.rings) / RING_STRIDE;
+  if (class >= RZ_FRAME_CLASSES || !rz_range_has(ring_of(thread, class), address))
+    return (struct rz_range){0, 0};
+  uintptr_t begin = rz_align_down(address, SMALLEST_FRAME << class);
+  return (struct rz_range){begin, begin + (SMALLEST_FRAME << class)};
+}
+
 static const struct rz_frame *frame_holding(const struct rz_thread *thread, uintptr_t address) {
-  for (size_t class = 0; class < RZ_FRAME_CLASSES; class++)
-    if (rz_range_has(ring_of(thread, class), address))
-      return (const struct rz_frame *)rz_align_down(address, SMALLEST_FRAME << class);
+  uintptr_t slot = rz_frames_slot_at(thread, address).begin;
+  if (slot)
+    return (const struct rz_frame *)slot;
   const struct rz_areas *areas = &thread->mode.stack_areas;
   for (size_t i = RZ_LOAD(areas->count); i--;)
     if (rz_range_has(areas->items[i], address) &&

@@ -23,6 +23,9 @@ void rz_frames_abandon(void);
 void rz_frames_thread_end(struct rz_thread *thread);
 void rz_frames_scan(struct rz_thread *thread, struct rz_scanner *scanner);
 
+// The slot of the thread's rings that holds `address`, or an empty range at 0.
+struct rz_range rz_frames_slot_at(const struct rz_thread *thread, uintptr_t address);
+
 // Add the local nearest to `address` to the current record. False if no frame holds the address.
 bool rz_frames_describe(uintptr_t address);
 

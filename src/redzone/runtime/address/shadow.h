@@ -25,6 +25,7 @@ enum rz_poison {
   RZ_POISON_GLOBAL,
   RZ_POISON_USER,
   RZ_POISON_CONTAINER,
+  RZ_POISON_COOKIE,
 };
 
 RZ_INLINE uint8_t *rz_shadow(uintptr_t address) {

@@ -35,16 +35,29 @@ RZ_INTERCEPT(void, exit, int status) {
 }
 
 // glibc allows a handler to call exit, which then flushes stdio and uses the new status.
+static void exit_as_failed(void) {
+  if (rz_options.exitcode != 0)
+    RZ_REAL(exit)(rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode);
+}
+
+void rz_exit_if_leaking(const struct rz_stack_top *top) {
+  static atomic_flag was_checked;
+  if (atomic_flag_test_and_set(&was_checked) || !rz_leaks_report(top, top == &exit_top))
+    return;
+  if (rz_death_callback)
+    rz_death_callback();
+  if (rz_options.abort_on_error == true)
+    abort();
+  exit_as_failed();
+}
+
 static void at_exit(int status, void *unused) {
   (void)unused;
   if (!exit_top.sp) // libc called its own exit, as err() does
     rz_stack_top_save(&exit_top);
-  bool leaked = rz_options.detect_leaks && rz_leaks_report(&exit_top);
-  if (leaked && rz_options.abort_on_error == true)
-    abort();
-  int failure = rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode;
-  if (failure && (leaked || (rz_findings_were_made() && status == 0)))
-    RZ_REAL(exit)(failure);
+  rz_exit_if_leaking(&exit_top);
+  if (rz_findings_were_made() && status == 0)
+    exit_as_failed();
 }
 
 void rz_exit_init(void) { on_exit(at_exit, NULL); }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 struct rz_lock rz_finding_lock;
+void (*rz_death_callback)(void);
 
 static RZ_THREAD_LOCAL bool is_reporting;
 static const char *current_kind;
@@ -19,6 +20,10 @@ void rz_findings_forked(void) { any_finding = false; }
 bool rz_findings_were_made(void) { return any_finding; }
 
 static _Noreturn void halt(void) {
+  void (*callback)(void) = rz_death_callback;
+  rz_death_callback = NULL; // it may have a bug of its own
+  if (callback)
+    callback();
   bool aborts = rz_options.abort_on_error == RZ_UNSET ? rz_options.exitcode == RZ_UNSET
                                                       : rz_options.abort_on_error;
   if (aborts) {
@@ -90,4 +95,14 @@ void rz_finding_end(void) {
 void rz_finding_end_fatally(void) {
   deliver_finding();
   halt();
+}
+
+void rz_stack_print(void) {
+  uintptr_t pcs[RZ_TRACE_LIMIT];
+  rz_lock(&rz_finding_lock);
+  rz_record_begin("stack-trace");
+  rz_record_trace("stack", rz_trace_unwind(pcs));
+  rz_record_end();
+  rz_reporter_explain("stack-trace", rz_records_take());
+  rz_unlock(&rz_finding_lock);
 }

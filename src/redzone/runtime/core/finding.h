@@ -10,6 +10,9 @@
 
 extern struct rz_lock rz_finding_lock;
 
+// Called before a finding ends the program.
+extern void (*rz_death_callback)(void);
+
 void rz_findings_init(char **environment);
 void rz_findings_forked(void);
 
@@ -25,6 +28,9 @@ void rz_finding_end(void);
 
 // For a finding after which the program cannot go on.
 _Noreturn void rz_finding_end_fatally(void);
+
+// Print the caller's stack, which is no finding.
+void rz_stack_print(void);
 
 // Whether the program went on after a finding.
 bool rz_findings_were_made(void);

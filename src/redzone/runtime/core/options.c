@@ -118,7 +118,15 @@ static void check_choice(char **environment, const char *name, const char *const
   RZ_FAIL(name, " must be ", expected, ", not '", text, "'.");
 }
 
+// A program may define these to give its own defaults.
+extern const char *__asan_default_options(void) __attribute__((weak));
+extern const char *__lsan_default_options(void) __attribute__((weak));
+
 void rz_options_init(char **environment) {
+  if (__asan_default_options)
+    parse_options("__asan_default_options", __asan_default_options(), false);
+  if (__lsan_default_options)
+    parse_options("__lsan_default_options", __lsan_default_options(), false);
   parse_options("ASAN_OPTIONS", rz_variable(environment, "ASAN_OPTIONS"), false);
   parse_options("LSAN_OPTIONS", rz_variable(environment, "LSAN_OPTIONS"), false);
   parse_options("REDZONE_OPTIONS", rz_variable(environment, "REDZONE_OPTIONS"), true);

@@ -43,6 +43,7 @@ static void put_record(struct rz_thread *thread) {
   thread->library_frame = NULL;
   thread->argument = NULL;
   thread->destructor_rounds = 0;
+  thread->leak_checks_disabled = 0;
   thread->switches_stacks = thread->stack_is_libcs = thread->is_cancelled = false;
   rz_lock(&rz_threads_lock);
   thread->next_unused = unused_threads;

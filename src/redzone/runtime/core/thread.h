@@ -26,6 +26,7 @@ struct rz_thread {
   struct rz_range stack;     // empty where it is not known
   const void *library_frame; // see RZ_ALLOCATING
   rz_thread_id id;
+  unsigned leak_checks_disabled;
   _Atomic enum rz_thread_state state;
   int tid;
   pthread_t handle;

@@ -64,6 +64,7 @@ RZ_INLINE struct rz_header new_header(const struct rz_thread *thread, struct rz_
       .allocated = rz_thread_trace(thread, request.frame),
       .size = request.size,
       .family = request.family,
+      .is_root = thread->leak_checks_disabled != 0,
       .alignment_log = request.alignment ? rz_log2(request.alignment) : 0,
       .allocating_thread = thread->id,
   };

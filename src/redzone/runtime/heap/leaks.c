@@ -1,9 +1,12 @@
 #include "heap/leaks.h"
 
 #include "core/finding.h"
+#include "core/options.h"
 #include "core/reporter.h"
 #include "heap/block.h"
 #include "heap/stop.h"
+
+#include <errno.h>
 
 // An indirect leak is one that another leaked block points to.
 enum mark { UNREACHED, REACHABLE, LEAKED_DIRECTLY, LEAKED_INDIRECTLY };
@@ -77,10 +80,10 @@ static size_t for_each_live_block(bool (*action)(struct rz_block block)) {
 
 static bool is_unreached(struct rz_block block) { return *mark_of(block) == UNREACHED; }
 
-// The only pointer to it may be in a register that we cannot read.
-static bool keep_if_owner_is_lost(struct rz_block block) {
+// The program has asked us to, or the only pointer may be in a register that we cannot read.
+static bool keep_if_exempt(struct rz_block block) {
   bool keep =
-      is_unreached(block) && rz_thread_origins[block.header->allocating_thread].registers_lost;
+      is_unreached(block) && (block.header->is_root || rz_thread_origins[block.header->allocating_thread].registers_lost);
   if (keep)
     mark_block(block, REACHABLE);
   return keep;
@@ -99,7 +102,7 @@ static bool mark_reachable(const struct rz_stack_top *top) {
   follow_pointers();
   if (!for_each_live_block(is_unreached))
     return false;
-  for_each_live_block(keep_if_owner_is_lost);
+  for_each_live_block(keep_if_exempt);
   follow_pointers();
   return for_each_live_block(is_unreached);
 }
@@ -149,17 +152,27 @@ static void record_site(const struct leak_site *site) {
   rz_record_end();
 }
 
-static void find_leak_sites(const struct rz_stack_top *top) {
+static void find_leak_sites(const struct rz_stack_top *top, bool is_exiting) {
   // Stale words on the dead parts of running threads' stacks would hide leaks, so all are stopped.
   rz_threads_stop();
   if (mark_reachable(top)) {
     for_each_live_block(mark_as_leak);
     for_each_live_block(add_to_site);
   }
-  rz_threads_resume(true);
+  rz_threads_resume(is_exiting);
 }
 
-bool rz_leaks_report(const struct rz_stack_top *top) {
+// A program may define this to turn the check off.
+extern int __lsan_is_turned_off(void) __attribute__((weak));
+
+// A leak in one of configure's probes would silently change its answer.
+static bool is_configure_probe(void) {
+  return rz_has_prefix(program_invocation_short_name, "conftest") && !program_invocation_short_name[sizeof "conftest" - 1];
+}
+
+bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
+  if (!rz_options.detect_leaks || is_configure_probe() || (__lsan_is_turned_off && __lsan_is_turned_off()))
+    return false;
   rz_lock(&rz_scan_lock);
   if (!search) {
     search = rz_private_memory(sizeof *search);
@@ -170,7 +183,7 @@ bool rz_leaks_report(const struct rz_stack_top *top) {
     search->scanner = (struct rz_scanner){.visit = mark_blocks, .is_thorough = true};
   }
   rz_scanner_init(&search->scanner);
-  find_leak_sites(top);
+  find_leak_sites(top, is_exiting);
   rz_scanner_deinit(&search->scanner);
   rz_unlock(&rz_scan_lock);
 

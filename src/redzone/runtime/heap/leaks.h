@@ -3,5 +3,5 @@
 
 #include "heap/scan.h"
 
-// Report the leaks at exit, one record for each allocation stack. True if there were any.
-bool rz_leaks_report(const struct rz_stack_top *top);
+// Report the leaks, one record for each allocation stack. True if there were any.
+bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting);

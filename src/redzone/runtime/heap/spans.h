@@ -17,7 +17,8 @@ enum rz_family { RZ_FAMILY_MALLOC, RZ_FAMILY_NEW, RZ_FAMILY_NEW_ARRAY };
 struct rz_header {
   rz_trace_id allocated;
   uint16_t size; // small blocks only
-  uint8_t family;
+  uint8_t family : 4;
+  uint8_t is_root : 4; // the program has said that it is no leak
   uint8_t alignment_log; // 0 unless the program asked for an alignment
   rz_trace_id freed;
   uint16_t allocating_thread, freeing_thread;
