@@ -9,14 +9,8 @@ from redzone.analysis.effects import is_final
 from redzone.analysis.steps import Body
 from redzone.llvm import Function, Opcode, Value
 
-_HARMLESS = (
-    "llvm.lifetime.",
-    "llvm.va_start",
-    "llvm.va_end",
-    "llvm.va_copy",
-    "llvm.prefetch",
-    "llvm.fake.use",
-)
+_NO_ACCESS = ("llvm.lifetime.", "llvm.prefetch", "llvm.fake.use", "redzone.member")
+_OWN_BUSINESS = (*_NO_ACCESS, "llvm.va_start", "llvm.va_end", "llvm.va_copy")
 _DEEPEST_CALL = 6
 _UNBOUNDED = 1 << 64
 
@@ -59,7 +53,7 @@ class Escapes:
                         continue
                     touched = accessed[user, pointer]
                 elif opcode in (Opcode.CALL, Opcode.INVOKE):
-                    if body.name_of(user.callee).startswith(_HARMLESS[: None if is_own else 1]):
+                    if body.name_of(user.callee).startswith(_OWN_BUSINESS if is_own else _NO_ACCESS):
                         continue
                     touched = self._reach_in_callee(user, pointer, depth)
                     calls.append(user)

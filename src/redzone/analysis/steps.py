@@ -56,10 +56,16 @@ class Lifetime:
 
 Step = Access | Call | Synchronisation | Lifetime
 
+# Calls that stand for an access, given its address and its size. See instrument/address/strict.
+MARKED_READ, MARKED_WRITE = "redzone.read", "redzone.write"
+
 _COPIES = ("llvm.memcpy", "llvm.memmove")
 _MASKED = ("llvm.masked.", "llvm.x86.avx.mask", "llvm.x86.avx2.mask")
 _NEVER_RETURN = ("llvm.trap", "llvm.ubsantrap", "llvm.debugtrap", "llvm.eh.sjlj.")
-_INTERESTING = {Opcode.LOAD, Opcode.STORE, Opcode.CALL, Opcode.INVOKE, Opcode.CALLBR, Opcode.ALLOCA, Opcode.RET, Opcode.RESUME, Opcode.FENCE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW}  # fmt: skip
+_INTERESTING = {
+    Opcode.LOAD, Opcode.STORE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW, Opcode.FENCE, Opcode.ALLOCA,
+    Opcode.CALL, Opcode.INVOKE, Opcode.CALLBR, Opcode.RET, Opcode.RESUME,
+}  # fmt: skip
 
 
 class Body:
@@ -81,6 +87,8 @@ class Body:
         self.masked: list[Value] = []
         self.fixed_copies: list[Value] = []  # calls of llvm.memcpy with a constant size
         self.library_copies: list[Value] = []  # memory intrinsics with a variable one
+        self.markers: set[Value] = set()  # those that count among the accesses
+        self.other_markers: list[Value] = []
         self._names = names
         self._unchecked = module.metadata_kind("nosanitize")
         for block in self.graph.blocks:
@@ -148,6 +156,13 @@ class Body:
             self._add_intrinsic(instruction, name)
             return
         arguments = instruction.arguments()
+        if name.startswith("redzone."):
+            if name in (MARKED_READ, MARKED_WRITE) and (size := arguments[1].integer):
+                self._add_access(instruction, arguments[0], size, name == MARKED_WRITE)
+                self.markers.add(instruction)
+            elif instruction.type == self.module.void:
+                self.other_markers.append(instruction)
+            return
         # The code generator expands these inline, where no interceptor sees them.
         if name in ("memcmp", "bcmp") and len(arguments) == 3 and (size := arguments[2].integer):
             self._add_access(instruction, arguments[0], size, False)

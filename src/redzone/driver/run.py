@@ -1,6 +1,7 @@
 """Carries out one compiler command line."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,16 @@ from redzone.toolchain.find import Toolchain, find_toolchain
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _INCLUDE = _PACKAGE / "runtime" / "include"
+
+_STRICT_FLAGS = (
+    "-ftrivial-auto-var-init=pattern",
+    "-D_GLIBCXX_SANITIZE_VECTOR=1",
+    "-D_GLIBCXX_SANITIZE_STD_ALLOCATOR=1",
+    "-fno-discard-value-names",  # reports name the member that overflowed
+    # See instrument/address/strict/exemption.py.
+    "-fsanitize=pointer-overflow",
+    "-fsanitize-trap=pointer-overflow",
+)
 
 
 def run_compiler(request: Request, *, cxx: bool) -> int:
@@ -59,6 +70,8 @@ def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
         "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
         "-idirafter", str(_INCLUDE),
     ]  # fmt: skip
+    if request.strict:
+        flags += _STRICT_FLAGS
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR"):
         flags.append("-fcolor-diagnostics")  # clang cannot see the terminal through our pipe
     wants_lto = any(word.startswith("-flto") for word in request.clang_arguments)
@@ -69,12 +82,7 @@ def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
 
 def _require_supported(job: Job, request: Request) -> None:
     triple = job.value_of("-triple") if job.is_front_end else None
-    if triple and not (
-        (triple.startswith("x86_64-")
-        and triple.endswith("linux-gnu"))
-        or (triple.startswith("x86_64-")
-        and triple.endswith("-linux"))
-    ):
+    if triple and not re.fullmatch(r"x86_64-\w+-linux(-gnu)?", triple):
         raise RedzoneError(f"cannot check code for {triple}. Build for x86_64-linux-gnu.")
     trapping = {
         n for w in job if w.startswith("-fsanitize-trap=") for n in w.partition("=")[2].split(",")

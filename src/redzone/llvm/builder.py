@@ -1,5 +1,7 @@
 """Adds instructions. Where a method takes a number, a plain `int` stands for a constant."""
 
+from collections.abc import Iterable
+
 from redzone.llvm.debug import Location
 from redzone.llvm.enums import Opcode
 from redzone.llvm.library import array, wide
@@ -69,6 +71,14 @@ class Builder:
         if value.type == self.module.pointer:
             return self.cast(Opcode.PTR_TO_INT, value, self.module.i64)
         return Value(wide.BuildIntCast2(self._handle, value, self.module.i64, is_signed, b""))
+
+    def total(self, terms: Iterable[tuple[Value, int]], constant: int) -> Value:
+        """The sum of signed values, each times its scale, and a constant."""
+        total = None
+        for value, scale in terms:
+            term = self.multiply(self.word(value, is_signed=True), scale)
+            total = self.add(total, term) if total else term
+        return self.add(total, constant) if total else self._value(constant, self.module.i64)
 
     def lane(self, vector: Value, index: int) -> Value:
         position = self.module.constant(self.module.i32, index)

@@ -258,9 +258,13 @@ class Module:
     # Attributes and metadata
 
     def attribute(self, name: str, value: int = 0) -> int:
-        if kind := attribute_kind(name):
-            return wide.CreateEnumAttribute(self.context, kind, value)
-        return wide.CreateStringAttribute(self.context, name.encode(), len(name), b"", 0)
+        return wide.CreateEnumAttribute(self.context, attribute_kind(name), value)
+
+    def string_attribute(self, name: str, value: str = "") -> int:
+        return wide.CreateStringAttribute(self.context, name.encode(), len(name), value.encode(), len(value))
+
+    def no_capture_attribute(self) -> int:
+        return self.attribute("captures" if attribute_kind("captures") else "nocapture")
 
     def type_attribute(self, name: str, type_: Type) -> int:
         return wide.CreateTypeAttribute(self.context, attribute_kind(name), type_)

@@ -1,6 +1,6 @@
 """LLVM's types. Their sizes depend on the target, so `Module` gives those."""
 
-from redzone.llvm.library import array, narrow, wide
+from redzone.llvm.library import array, c_string, narrow, wide
 
 _INTEGER, _STRUCT, _ARRAY, _VECTOR = 8, 10, 11, 13
 
@@ -23,6 +23,20 @@ class Type(int):
     @property
     def is_vector(self) -> bool:
         return narrow.GetTypeKind(self) == _VECTOR
+
+    @property
+    def is_packed(self) -> bool:
+        return bool(narrow.IsPackedStruct(self))
+
+    @property
+    def is_literal(self) -> bool:
+        """Of a struct: whether it has no name."""
+        return bool(narrow.IsLiteralStruct(self))
+
+    @property
+    def is_union(self) -> bool:
+        """Of a struct that clang has named."""
+        return c_string(wide.GetStructName(self)).startswith("union.")
 
     @property
     def is_sized(self) -> bool:

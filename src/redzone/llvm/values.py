@@ -150,6 +150,14 @@ class Value(int):
         """Of a GEP."""
         return Type(wide.GetGEPSourceElementType(self))
 
+    @property
+    def is_in_bounds(self) -> bool:
+        return bool(narrow.IsInBounds(self))
+
+    def drop_promises(self) -> None:
+        """Let a GEP leave its object, and wrap."""
+        wide.GEPSetNoWrapFlags(self, 0)
+
     def incoming(self) -> list[tuple["Value", "Block"]]:
         """Of a phi."""
         return [
@@ -162,6 +170,9 @@ class Value(int):
         """Of a conditional branch. Null for any other instruction."""
         is_conditional = wide.IsABranchInst(self) and narrow.GetNumSuccessors(self) == 2
         return Value(wide.GetCondition(self) if is_conditional else 0)
+
+    def set_condition(self, condition: "Value") -> None:
+        wide.SetCondition(self, condition)
 
     # Calls
 

@@ -11,6 +11,7 @@ from redzone.instrument.address.allocators import keep_heap_operations
 from redzone.instrument.address.function import instrument_function
 from redzone.instrument.address.globals import pad_globals
 from redzone.instrument.address.locals import copy_value_parameters
+from redzone.instrument.address.strict import markers
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Function, Module, Value
 
@@ -21,23 +22,31 @@ def instrument(module: Module, optimise: Callable[[Module], Module], options: Op
     if options.checks_unmarked:
         _mark_all_if_none(module)
     keep_heap_operations(module)
-    module = optimise(module)
+    arrays = markers.mark(module, _bodies) if options.strict else []
+    if options.strict and options.optimised:
+        module = markers.optimise_around(module, arrays, _bodies, optimise)
+    else:
+        module = optimise(module)
     if options.optimised and options.optimise_checks:
         module.run_passes("function(loop-simplify)")  # gives each loop a preheader
 
     variables = module.variables()
-    functions = _checked_functions(module)
-    for function in functions:
+    for function in _checked_functions(module):
         copy_value_parameters(module, function)
-    names: dict[Value, str] = {function: function.name for function in module.functions()}
-    bodies = [Body(module, function, names) for function in functions]
-    unit = Unit(Runtime(module), options, harmless_functions(module, bodies), Escapes(bodies))
+    bodies = _bodies(module)
+    unit = Unit(Runtime(module), options, harmless_functions(module, bodies), Escapes(bodies), arrays)
     # Escape analysis looks into callees, so no function may change until all have been planned.
     for apply in [instrument_function(unit, body) for body in bodies]:
         apply()
+    markers.remove(module)
     pad_globals(unit, variables)
     unit.notes.finish()
     return module
+
+
+def _bodies(module: Module) -> list[Body]:
+    names: dict[Value, str] = {function: function.name for function in module.functions()}
+    return [Body(module, function, names) for function in _checked_functions(module)]
 
 
 def _mark_all_if_none(module: Module) -> None:

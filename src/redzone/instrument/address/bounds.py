@@ -58,6 +58,8 @@ def sort_accesses(
     objects = _Objects(unit, body, locals_)
     compared, shadowed = [], []
     for access in body.accesses:
+        if unit.options.strict and access.instruction not in body.markers:
+            continue
         base = access.address.base
         size = objects.size_of_variable(base)
         is_proved = size is not None and is_inside(access.address, access.size, size)
@@ -176,7 +178,7 @@ class _Objects:
         return writers[0] if is_plain else None
 
     def _is_relocated(self, address: Address) -> bool:
-        return any(self._is_difference(index, 6) for index, _ in address.terms)
+        return not self._unit.options.strict and any(self._is_difference(index, 6) for index, _ in address.terms)
 
     def _is_difference(self, value: Value, depth: int) -> bool:
         value = self._stored_value(value)
@@ -194,9 +196,7 @@ def emit(unit: Unit, access: Access, known: Known) -> None:
     module = unit.module
     builder = unit.builder.before(access.instruction, location_of(access))
     start, terms, constant = access.address
-    offset = module.constant(module.i64, constant)
-    for index, scale in terms:
-        offset = builder.add(builder.multiply(builder.word(index, is_signed=True), scale), offset)
+    offset = builder.total(terms, constant)
     if known.factors:
         size = module.constant(module.i64, known.size)
         for factor in known.factors:

@@ -10,10 +10,11 @@ runtime/address/frames.h describes the slots. VLAs and alloca stay on the stack.
 
 import re
 
+from redzone.analysis.scopes import Local
 from redzone.analysis.steps import Body, Lifetime
 from redzone.instrument.address import abi
 from redzone.instrument.address.abi import GRANULE, red_zone_for, round_up
-from redzone.instrument.address.locals import Local, Locals
+from redzone.instrument.address.locals import Locals
 from redzone.instrument.address.notes import DYNAMIC_SIZE
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Builder, Opcode, Predicate, Value

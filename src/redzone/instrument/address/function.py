@@ -6,6 +6,7 @@ from redzone.analysis.known import drop_known
 from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
 from redzone.instrument.address.locals import Locals
+from redzone.instrument.address.strict import lowering
 from redzone.instrument.address.unit import Unit
 
 
@@ -21,14 +22,17 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
             return not step.begins and step.local in locals_.framed
         return isinstance(step, Synchronisation)
 
-    hoisted: list[loops.Hoisted] = []
-    if unit.options.optimise_checks:
+    options = unit.options
+    if options.optimise_checks:
         shadowed = drop_known(body, shadowed, invalidates)
-        if unit.options.optimised:
-            hoisted, shadowed = loops.hoist(body, shadowed, invalidates)
-        merged = groups.merge(body, shadowed, invalidates)
-    else:
-        merged = [[access] for access in shadowed]
+    derived = {}
+    if options.strict:
+        derived = {a: origin for a in shadowed if (origin := lowering.origin_if_far(body, a))}
+        shadowed = [access for access in shadowed if access not in derived]
+    hoisted: list[loops.Hoisted] = []
+    if options.optimise_checks and options.optimised and not options.strict:
+        hoisted, shadowed = loops.hoist(body, shadowed, invalidates)
+    merged = groups.merge(body, shadowed, invalidates) if options.optimise_checks else [[a] for a in shadowed]
 
     def apply() -> None:
         unit.assembly.prepare(body.function)
@@ -39,6 +43,9 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
             groups.emit(unit, group)
         for check in hoisted:
             loops.emit(unit, check)
+        for access, origin in derived.items():
+            lowering.emit_derived(unit, access, origin)
+        lowering.emit_other_markers(unit, body)
         for instruction in body.masked:
             masked.emit(unit, body, instruction)
         calls.adjust(unit, body)

@@ -96,17 +96,11 @@ def location_of(access: Access) -> Location:
     return own
 
 
-def members_of(unit: Unit, group: Group, at: Location) -> list[Member]:
-    """`at` is the source position of the check."""
-    low, _ = extent(group)
+def members_of(unit: Unit, group: Group, low: int, at: Location) -> list[Member]:
+    """For a check that starts at offset `low`, and has the source position `at`."""
     locations = [at, *map(location_of, group[1:])]
     return [
-        Member(
-            a.address.offset - low,
-            a.size,
-            a.is_write,
-            0 if where == at else unit.notes.place(where),
-        )
+        Member(a.address.offset - low, a.size, a.is_write, 0 if where == at else unit.notes.place(where))
         for a, where in zip(group, locations, strict=True)
     ]
 
@@ -123,7 +117,11 @@ def emit(unit: Unit, group: Group) -> None:
         unit.runtime.call(builder, "check_range", first.pointer, size, is_write)
         return
     low, high = extent(group)
-    site = unit.notes.site(SiteKind.FIXED, members_of(unit, group, location))
+    if unit.options.strict and max(high, 0) - min(low, 0) <= WIDEST_CHECK:
+        low, high = min(low, 0), max(high, 0)
+        site = unit.notes.site(SiteKind.ANCHORED, members_of(unit, group, low, location), -low)
+    else:
+        site = unit.notes.site(SiteKind.FIXED, members_of(unit, group, low, location))
     unit.assembly.check_fixed(
         builder.offset(first.pointer, low - first.address.offset), high - low, site
     )

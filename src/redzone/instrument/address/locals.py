@@ -1,92 +1,18 @@
-"""Decides which locals need red zones, and which accesses find them alive."""
+"""Decides which locals need red zones."""
 
-from typing import NamedTuple
-
-from redzone.analysis.dataflow import EVERYTHING, Transfer, facts_on_every_path
-from redzone.analysis.steps import Access, Body, Call, Lifetime
+from redzone.analysis.scopes import Local, Scopes
+from redzone.analysis.steps import Body
 from redzone.instrument.address.notes import Variable
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Builder, Function, Module, Opcode, Value
 
 
-class Local(NamedTuple):
-    alloca: Value
-    size: int
-    markers: list[Lifetime]  # empty if it lives as long as the function
-
-
-class Locals:
+class Locals(Scopes):
     def __init__(self, unit: Unit, body: Body) -> None:
+        super().__init__(body)
         self._unit = unit
-        self._body = body
-        self.fixed: dict[Value, Local] = {}
-        self.dynamic: list[Value] = []
-        entry = body.graph.blocks[0]
-        for alloca in body.allocas:
-            count = alloca.operand(0).integer
-            if count is not None and alloca.block == entry:
-                self.fixed[alloca] = Local(
-                    alloca, count * unit.module.size_of(alloca.allocated_type), []
-                )
-            else:
-                self.dynamic.append(alloca)
-        if self._scopes_are_reliable():
-            for marker in body.lifetimes:
-                if marker.local in self.fixed:
-                    self.fixed[marker.local].markers.append(marker)
-
-        self._bits = {
-            alloca: 1 << n
-            for n, alloca in enumerate(self.fixed)
-            if any(m.begins for m in self.fixed[alloca].markers)
-        }
-        self._alive = self._find_alive() if self._bits else {}
-        maybe_dead = {
-            a.address.base
-            for a in body.accesses
-            if not self.is_alive(a.address.base, a.instruction)
-        }
-        self.framed = {
-            alloca: local
-            for alloca, local in self.fixed.items()
-            if alloca in maybe_dead or not self._is_contained(local)
-        }
-
-    def _scopes_are_reliable(self) -> bool:
-        # longjmp can lead back into a scope that has ended, and older optimisers merge markers.
-        return not any(
-            call.instruction.call_has("returns_twice") for call in self._body.calls
-        ) and all(
-            marker.local.opcode in (Opcode.ALLOCA, Opcode.NONE) for marker in self._body.lifetimes
-        )
-
-    def _find_alive(self) -> dict[Value, int]:
-        """For each instruction that accesses or calls, the scoped locals that are sure to live."""
-        transfers = []
-        for steps in self._body.steps:
-            kept, made = EVERYTHING, 0
-            for step in steps:
-                if isinstance(step, Lifetime):
-                    bit = self._bits.get(step.local, 0)
-                    kept, made = kept & ~bit, made | bit if step.begins else made & ~bit
-            transfers.append(Transfer(kept, made))
-        found = {}
-        for steps, alive in zip(
-            self._body.steps, facts_on_every_path(self._body.graph, transfers), strict=True
-        ):
-            for step in steps:
-                if isinstance(step, Lifetime):
-                    bit = self._bits.get(step.local, 0)
-                    alive = alive | bit if step.begins else alive & ~bit
-                elif isinstance(step, Access | Call):
-                    found[step.instruction] = alive
-        return found
-
-    def is_scoped(self, local: Value) -> bool:
-        return local in self._bits
-
-    def is_alive(self, local: Value, instruction: Value) -> bool:
-        return local not in self._bits or bool(self._alive.get(instruction, 0) & self._bits[local])
+        maybe_dead = {a.address.base for a in body.accesses if not self.is_alive(a.address.base, a.instruction)}
+        self.framed = {alloca: local for alloca, local in self.fixed.items() if alloca in maybe_dead or not self._is_contained(local)}
 
     def _is_contained(self, local: Local) -> bool:
         if not self._unit.options.optimise_checks:

@@ -88,7 +88,7 @@ def emit(unit: Unit, check: Hoisted) -> None:
     builder = unit.builder.before(check.before, location)
     low, high = extent(check.group)
     start = check.induction.first_address(builder, first.address._replace(offset=low))
-    members = members_of(unit, check.group, location)
+    members = members_of(unit, check.group, low, location)
     if not check.stride or not check.exit:
         unit.assembly.check_fixed(start, high - low, unit.notes.site(SiteKind.FIXED, members))
         return

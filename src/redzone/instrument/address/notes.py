@@ -17,10 +17,13 @@ DYNAMIC_SIZE = 2**64 - 1
 class SiteKind:
     FIXED = 0
     LOOP = 1
-    LOCAL_BOUNDS = 2
-    GLOBAL_BOUNDS = 3
-    DYNAMIC_BOUNDS = 4
-    OVERLAP = 5
+    ANCHORED = 2
+    DERIVED = 3
+    LOCAL_BOUNDS = 4
+    GLOBAL_BOUNDS = 5
+    MEMBER_BOUNDS = 6
+    DYNAMIC_BOUNDS = 7
+    OVERLAP = 8
 
 
 class Member(NamedTuple):
@@ -85,7 +88,7 @@ class Notes:
         return [variable.offset, variable.size, self._text(variable.name), _Link(variable.place)]
 
     def site(self, kind: int, members: Sequence[Member], stride: int = 0, variable: int = 0) -> int:
-        extent = max(member.offset + member.size for member in members)
+        extent = max(stride * (kind == SiteKind.ANCHORED), *(member.offset + member.size for member in members))
         fields = [kind, len(members), extent, stride, _Link(variable)]
         for offset, size, is_write, place in members:
             fields += offset, size, is_write, _Link(place)

@@ -4,23 +4,23 @@ from redzone.analysis.escapes import Escapes
 from redzone.instrument import Options
 from redzone.instrument.address.abi import Runtime
 from redzone.instrument.address.notes import Notes
+from redzone.instrument.address.strict.members import Array
 from redzone.instrument.address.x86_64 import Assembly
 from redzone.llvm import Builder, Function
 
-_POISONING = ("__asan_poison_memory_region", "__sanitizer_annotate_contiguous_container")
 
 
 class Unit:
     def __init__(
-        self, runtime: Runtime, options: Options, harmless: set[Function], escapes: Escapes
-    ) -> None:
+        self, runtime: Runtime, options: Options, harmless: set[Function], escapes: Escapes, arrays: list[Array]) -> None:
         self.module = module = runtime.module
         self.runtime = runtime
         self.options = options
         self.harmless = harmless
         self.escapes = escapes
+        self.arrays = arrays
         self.builder = Builder(module)
         self.notes = Notes(module)
         self.assembly = Assembly(self.builder, self.notes.symbol)
         # Being inside a live object then does not prove that an access is valid.
-        self.poisons_by_hand = any(module.function(name) for name in _POISONING)
+        self.poisons_by_hand = bool(module.function("__asan_poison_memory_region"))

@@ -24,6 +24,7 @@ leaq $0, %r11
 .previous"""
 
 _FIND_SHADOW = "leaq $0, %r11\nshrq $$3, %r11\n"
+_LOAD_SHADOW = _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\n"
 _CALL = "call *__redzone_recheck"
 _CALL_WITH = "pushq $3\ncall *__redzone_recheck_with"
 
@@ -40,7 +41,7 @@ class Assembly:
             jump="ja", call=_CALL, limit=f"${{3:c}}+{GRANULE - 1}", extra="i",
         )  # fmt: skip
         self._range = self._define(
-            _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\naddq $4, %r11\ncmpq $${REACH}, %r11",
+            _LOAD_SHADOW + f"addq $4, %r11\ncmpq $${REACH}, %r11",
             jump="ja", call=_CALL_WITH, extra="re,re",
         )  # fmt: skip
         self._bounds = self._define("cmpq $4, $3", jump="jae", call=_CALL_WITH, extra="r,re")
@@ -57,7 +58,7 @@ class Assembly:
     def prepare(self, function: Function) -> None:
         """The failure path pushes below the stack pointer, and `lea` ignores segments."""
         function.add(self._module.attribute("noredzone"))
-        function.add(self._module.attribute("indirect-tls-seg-refs"))
+        function.add(self._module.string_attribute("indirect-tls-seg-refs"))
 
     def check_fixed(self, pointer: Value, size: int, site: int) -> None:
         self._emit(self._fixed, pointer, site, self._number(REACH - (GRANULE - 1) - size))
@@ -66,6 +67,13 @@ class Assembly:
         builder = self._builder
         needed = builder.add(builder.binary(Opcode.AND, builder.word(pointer), GRANULE - 1), length)
         self._emit(self._range, pointer, site, length, needed)
+
+    def check_derived(self, base: Value, offset: Value, size: int, site: int) -> None:
+        """Passes if all from the base to the end of the access is valid."""
+        builder = self._builder
+        distance = builder.intrinsic("llvm.umin", offset, REACH)
+        misalignment = builder.binary(Opcode.AND, builder.word(base), GRANULE - 1)
+        self._emit(self._range, base, site, offset, builder.add(builder.add(distance, misalignment), size))
 
     def check_bounds(self, start: Value, offset: Value, limit: Value, site: int) -> None:
         """Fails unless `offset < limit`, both unsigned."""

@@ -2,6 +2,7 @@
 
 #include "address/frames.h"
 #include "address/globals.h"
+#include "address/objects.h"
 #include "core/finding.h"
 #include "heap/block.h"
 #include "libc/libc.h"
@@ -118,12 +119,34 @@ RZ_NOINLINE void rz_mode_check(const char *via, uintptr_t begin, size_t size, bo
     check_access((struct access){begin, size, is_write, via, NULL});
 }
 
-__attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site,
-                                                       uintptr_t address, uintptr_t extra) {
-  if (site->kind > RZ_SITE_LOOP)
-    return site->kind == RZ_SITE_OVERLAP && extra + site->extent == 0; // a copy onto itself
-  size_t length = site->kind == RZ_SITE_LOOP ? extra : site->extent;
-  return length <= LONGEST_PIECE && rz_shadow_valid_prefix(address, length) == length;
+RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t size) {
+  if (rz_shadow_valid_prefix(address, size) < size)
+    return false;
+  struct rz_range access = {address, address + size};
+  if (!rz_in_heap(base))
+    return rz_surely_stays_in_variable(base, access);
+  struct rz_unit unit = rz_units[rz_unit_of(base - 1)];
+  if (unit.class == RZ_CLASS_LARGE)
+    return rz_stays_in(rz_spans[unit.first].block, base, access);
+  const struct rz_class *class = &rz_classes[unit.class];
+  size_t index = rz_slot_index(class, base - 1 - rz_unit_begin(unit.first));
+  return rz_stays_in(rz_block_range(rz_small_block(unit.first, class, index)), base, access);
+}
+
+__attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site, uintptr_t address, uintptr_t extra) {
+  switch (site->kind) {
+  case RZ_SITE_FIXED:
+  case RZ_SITE_ANCHORED:
+    return rz_shadow_valid_prefix(address, site->extent) == site->extent;
+  case RZ_SITE_LOOP:
+    return extra <= LONGEST_PIECE && rz_shadow_valid_prefix(address, extra) == extra;
+  case RZ_SITE_DERIVED:
+    return rz_has_shadow(address + extra) && derived_access_holds(address, address + extra, site->extent);
+  case RZ_SITE_OVERLAP:
+    return extra + site->extent == 0; // a copy onto itself
+  default:
+    return false;
+  }
 }
 
 static struct access member_access(const struct rz_member *member, uintptr_t address) {
@@ -173,16 +196,66 @@ static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, u
   rz_finding_end();
 }
 
-__attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t address,
-                                          uintptr_t extra) {
-  if (site->kind == RZ_SITE_FIXED)
+// An access that leaves its object is that object's overflow, whatever it lands in.
+static void check_derived(uintptr_t base, struct access access) {
+  struct rz_object object = rz_object_at(base);
+  if (!object.overflow || rz_stays_in(object.range, base, (struct rz_range){access.address, access.address + access.size})) {
+    check_access(access);
+  } else if (begin_access_finding(object.overflow, access)) {
+    if (rz_range_has(object.range, access.address))
+      rz_record_address("first_invalid", object.range.end);
+    rz_mode_describe(object.range.begin);
+    rz_finding_end();
+  }
+}
+
+static void report_outside_member(uintptr_t start, const struct rz_variable *member, struct access access) {
+  struct rz_range range = {start, start + member->size};
+  if (check_access(access) || !begin_access_finding("intra-object-overflow", access))
+    return;
+  if (rz_range_has(range, access.address))
+    rz_record_address("first_invalid", range.end);
+  rz_variable_record("member", member, range);
+  rz_finding_end();
+}
+
+__attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t address, uintptr_t extra) {
+  switch (site->kind) {
+  case RZ_SITE_FIXED:
     check_members(site, address);
-  else if (site->kind == RZ_SITE_LOOP)
+    break;
+  case RZ_SITE_LOOP:
     check_iterations(site, address, extra);
-  else if (site->kind == RZ_SITE_OVERLAP)
+    break;
+  case RZ_SITE_ANCHORED:
+    for (size_t i = 0; i < site->count; i++)
+      check_derived(address + site->stride, member_access(&site->members[i], address));
+    break;
+  case RZ_SITE_DERIVED:
+    check_derived(address, member_access(site->members, address + extra));
+    break;
+  case RZ_SITE_MEMBER_BOUNDS:
+    report_outside_member(address, rz_follow(&site->variable), member_access(site->members, address + extra));
+    break;
+  case RZ_SITE_OVERLAP:
     rz_libc_apart("memcpy", address, site->extent, address - extra - site->extent, site->extent);
-  else
+    break;
+  default:
     report_out_of_bounds(site, address, extra);
+  }
+}
+
+RZ_EXPORT void __redzone_check_derived(uintptr_t base, uintptr_t begin, size_t size, int is_write) {
+  size_t offset = begin - base;
+  if (!size || (offset <= RZ_REACH && size <= RZ_REACH && rz_mode_surely_valid(base, offset + size)))
+    return;
+  if (size > LONGEST_PIECE || !rz_has_shadow(begin) || !derived_access_holds(base, begin, size))
+    check_derived(base, (struct access){begin, size, is_write, NULL, NULL});
+}
+
+RZ_EXPORT void __redzone_check_member(uintptr_t start, size_t offset, size_t size, int is_write, const struct rz_variable *member) {
+  if (size && (offset > member->size || size > member->size - offset))
+    report_outside_member(start, member, (struct access){start + offset, size, is_write, NULL, NULL});
 }
 
 // For accesses that are too wide for an inline check.

@@ -202,43 +202,53 @@ struct rz_range rz_frames_slot_at(const struct rz_thread *thread, uintptr_t addr
   return (struct rz_range){begin, begin + (SMALLEST_FRAME << class)};
 }
 
-static const struct rz_frame *frame_holding(const struct rz_thread *thread, uintptr_t address) {
+// Looks at no more than the `latest` areas of real stacks.
+static const struct rz_frame *frame_holding(const struct rz_thread *thread, uintptr_t address, size_t latest) {
   uintptr_t slot = rz_frames_slot_at(thread, address).begin;
   if (slot)
     return (const struct rz_frame *)slot;
   const struct rz_areas *areas = &thread->mode.stack_areas;
-  for (size_t i = RZ_LOAD(areas->count); i--;)
-    if (rz_range_has(areas->items[i], address) &&
-        *rz_shadow(areas->items[i].begin) == RZ_POISON_STACK)
+  for (size_t i = RZ_LOAD(areas->count); i-- && latest--;)
+    if (rz_range_has(areas->items[i], address) && *rz_shadow(areas->items[i].begin) == RZ_POISON_STACK)
       return (const struct rz_frame *)areas->items[i].begin;
   return NULL;
 }
 
+static struct rz_range range_in_frame(const struct rz_frame *frame, const struct rz_variable *variable) {
+  uintptr_t begin = (uintptr_t)frame + variable->offset;
+  return (struct rz_range){begin, begin + (variable->size == UINT64_MAX ? frame->dynamic_size : variable->size)};
+}
+
+static const struct rz_variable *nearest_variable(const struct rz_frame *frame, uintptr_t address) {
+  const struct rz_variable *nearest = frame->note->variables;
+  const struct rz_variable *last = nearest + frame->note->count - 1;
+  while (nearest < last && rz_range_distance(range_in_frame(frame, nearest + 1), address) < rz_range_distance(range_in_frame(frame, nearest), address))
+    nearest++;
+  return nearest;
+}
+
+struct rz_range rz_frames_variable_near(uintptr_t address) {
+  const struct rz_frame *frame = rz_self ? frame_holding(rz_self, address, PROBES) : NULL;
+  if (!frame && address - RZ_PRIVATE_BASE < RZ_PRIVATE_SIZE)
+    for (const struct rz_thread *other = RZ_LOAD(rz_threads); other && !frame; other = other->next)
+      frame = frame_holding(other, address, 0);
+  if (!frame || !frame->room || *rz_shadow((uintptr_t)frame) != RZ_POISON_STACK)
+    return (struct rz_range){0, 0};
+  return range_in_frame(frame, nearest_variable(frame, address));
+}
+
 static void describe_frame(const struct rz_frame *frame, uintptr_t address) {
   // The note may have gone with its library, or an unchecked overflow may have hit the header.
-  const struct rz_frame_note *note = frame->note;
   uint32_t magic = 0;
-  if (!rz_read_memory(&magic, (uintptr_t)note, sizeof magic) || magic != RZ_FRAME_MAGIC)
+  if (!rz_read_memory(&magic, (uintptr_t)frame->note, sizeof magic) || magic != RZ_FRAME_MAGIC)
     return;
-  const struct rz_variable *nearest = NULL;
-  struct rz_range nearest_range = {0, 0};
-  for (const struct rz_variable *variable = note->variables;
-       variable < note->variables + note->count; variable++) {
-    uintptr_t begin = (uintptr_t)frame + variable->offset;
-    struct rz_range range = {
-        begin, begin + (variable->size == UINT64_MAX ? frame->dynamic_size : variable->size)};
-    if (!nearest || rz_range_distance(range, address) < rz_range_distance(nearest_range, address)) {
-      nearest = variable;
-      nearest_range = range;
-    }
-  }
-  if (nearest)
-    rz_variable_record("stack", nearest, nearest_range);
+  const struct rz_variable *variable = nearest_variable(frame, address);
+  rz_variable_record("stack", variable, range_in_frame(frame, variable));
 }
 
 bool rz_frames_describe(uintptr_t address) {
   RZ_FOR_EACH_THREAD (thread) {
-    const struct rz_frame *frame = frame_holding(thread, address);
+    const struct rz_frame *frame = frame_holding(thread, address, SIZE_MAX);
     if (frame) {
       describe_frame(frame, address);
       return true;

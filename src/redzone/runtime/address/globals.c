@@ -25,6 +25,12 @@ struct rz_module {
 struct rz_lock rz_globals_lock;
 static struct rz_module *modules;
 
+// The globals in address order, sorted when first needed after a change.
+enum { SORTED_LIMIT = 1 << 24 };
+static struct rz_range *sorted_globals;
+static atomic_size_t sorted_count;
+static atomic_bool needs_sorting;
+
 static struct rz_range variable_range(const struct rz_global *global, uintptr_t padded) {
   uintptr_t begin = padded + global->variable->offset;
   return (struct rz_range){begin, begin + global->variable->size};
@@ -111,6 +117,50 @@ bool rz_globals_describe(uintptr_t address) {
   return global;
 }
 
+struct rz_range rz_globals_variable_at(uintptr_t address) {
+  rz_lock(&rz_globals_lock);
+  const struct rz_global *global = global_holding(address);
+  struct rz_range range = global ? variable_range(global, global->padded) : (struct rz_range){0, 0};
+  rz_unlock(&rz_globals_lock);
+  return range;
+}
+
+// Shell's sort, since libc's would allocate and use registers that our callers do not save.
+static RZ_COLD void sort_globals(void) {
+  if (!sorted_globals)
+    sorted_globals = rz_private_memory(SORTED_LIMIT * sizeof *sorted_globals);
+  size_t count = 0;
+  for (const struct rz_module *module = modules; module; module = module->next)
+    for (size_t i = module->thread_local_count; i < module->count && count < SORTED_LIMIT; i++)
+      sorted_globals[count++] = variable_range(&module->globals[i], module->globals[i].padded);
+  for (size_t gap = count; gap > 1;) {
+    gap = gap / 3 + (gap % 3 != 0);
+    for (size_t i = gap; i < count; i++) {
+      struct rz_range moving = sorted_globals[i];
+      size_t at = i;
+      for (; at >= gap && sorted_globals[at - gap].begin > moving.begin; at -= gap)
+        sorted_globals[at] = sorted_globals[at - gap];
+      sorted_globals[at] = moving;
+    }
+  }
+  RZ_STORE(sorted_count, count);
+  RZ_STORE(needs_sorting, false);
+}
+
+struct rz_range rz_globals_variable_before(uintptr_t address) {
+  if (RZ_LOAD(needs_sorting) && rz_lock_try(&rz_globals_lock)) {
+    sort_globals();
+    rz_unlock(&rz_globals_lock);
+  }
+  size_t count = RZ_LOAD(sorted_count);
+  if (!count)
+    return (struct rz_range){0, 0};
+  const struct rz_range *first = sorted_globals;
+  for (; count > 1; count -= count / 2)
+    first += first[count / 2].begin <= address ? count / 2 : 0;
+  return *first;
+}
+
 static void report_two_definitions(const struct rz_global *hidden, const struct rz_global *chosen) {
   if (!rz_finding_begin_at("odr-violation", (struct rz_trace){NULL, 0}, (uintptr_t)hidden))
     return;
@@ -154,6 +204,7 @@ RZ_EXPORT void __redzone_register(struct rz_module *module) {
   rz_lock(&rz_globals_lock);
   module->next = modules;
   modules = module;
+  needs_sorting = true;
   for (size_t i = module->thread_local_count; i < module->count; i++)
     poison_padding(&module->globals[i], module->globals[i].padded);
   if (thread)
@@ -168,6 +219,7 @@ RZ_EXPORT void __redzone_unregister(struct rz_module *module) {
   for (struct rz_module **link = &modules; *link; link = &(*link)->next)
     if (*link == module) {
       *link = module->next;
+      needs_sorting = true;
       break;
     }
   for (size_t i = module->thread_local_count; i < module->count; i++)
