@@ -129,6 +129,8 @@ class _Frame:
             builder.move_here(alloca)
         room = builder.allocate(module.i8.array_of(self._size), self._alignment)
         size = module.constant(module.i64, self._size)
+        if unit.options.strict:  # stale pointers in it would hide leaks
+            builder.fill(room, 0, self._size)
 
         size_class = ((self._size - 1) // abi.SMALLEST_FRAME).bit_length()
         if size_class >= abi.FRAME_CLASSES:

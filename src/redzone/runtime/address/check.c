@@ -125,12 +125,10 @@ RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t si
   struct rz_range access = {address, address + size};
   if (!rz_in_heap(base))
     return rz_surely_stays_in_variable(base, access);
-  struct rz_unit unit = rz_units[rz_unit_of(base - 1)];
-  if (unit.class == RZ_CLASS_LARGE)
-    return rz_stays_in(rz_spans[unit.first].block, base, access);
-  const struct rz_class *class = &rz_classes[unit.class];
-  size_t index = rz_slot_index(class, base - 1 - rz_unit_begin(unit.first));
-  return rz_stays_in(rz_block_range(rz_small_block(unit.first, class, index)), base, access);
+  // A pointer just past a block may lie in the next slot.
+  if (rz_in_small_span(base - 1))
+    return rz_stays_in(rz_block_range(rz_small_block_at(base - 1)), base, access);
+  return rz_stays_in(rz_spans[rz_units[rz_unit_of(base)].first].block, base, access);
 }
 
 __attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site, uintptr_t address, uintptr_t extra) {

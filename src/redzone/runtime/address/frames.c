@@ -137,6 +137,9 @@ RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size,
   push_stack_area(thread, (struct rz_range){area, area + area_size});
   uintptr_t begin = area + note->variables[0].offset;
   uintptr_t end = rz_align_up(begin + size, RZ_GRANULE);
+  // Stale pointers in the red zones would hide leaks.
+  rz_memset(frame + 1, 0, begin - (uintptr_t)(frame + 1));
+  rz_memset((void *)end, 0, area + area_size - end);
   rz_shadow_poison(area, begin - area, RZ_POISON_STACK);
   rz_shadow_open(begin, size);
   rz_shadow_poison(end, area + area_size - end, RZ_POISON_STACK);

@@ -66,5 +66,6 @@ RZ_INLINE bool rz_mode_maybe_freed(uintptr_t address) {
 }
 
 RZ_INLINE bool rz_mode_surely_valid(uintptr_t begin, size_t size) {
-  return size <= RZ_REACH && *rz_shadow(begin) + begin % RZ_GRANULE + size <= RZ_REACH;
+  // With no bytes to access, the pointer may be wild and have no shadow.
+  return size - 1 < RZ_REACH && *rz_shadow(begin) + begin % RZ_GRANULE + size <= RZ_REACH;
 }

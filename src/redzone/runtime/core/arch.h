@@ -81,3 +81,18 @@ RZ_INLINE uint64_t rz_match_64_bytes(const void *bytes, uint8_t value) {
   }
   return mask;
 }
+
+// How many leading bytes two strings are known to share, none of them a terminator. It stops early
+// at about `limit`, and at the end of a page.
+RZ_INLINE size_t rz_common_prefix(const char *a, const char *b, size_t limit) {
+  size_t room = RZ_PAGE - rz_max((uintptr_t)a % RZ_PAGE, (uintptr_t)b % RZ_PAGE);
+  size_t length = 0;
+  for (; length < limit && length + 16 <= room; length += 16) {
+    __m128i left = _mm_loadu_si128((const __m128i *)(a + length));
+    __m128i same = _mm_cmpeq_epi8(left, _mm_loadu_si128((const __m128i *)(b + length)));
+    unsigned stops = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_and_si128(left, same), _mm_setzero_si128()));
+    if (stops)
+      return length + __builtin_ctz(stops);
+  }
+  return length;
+}

@@ -87,7 +87,7 @@ RZ_INLINE rz_trace_id rz_thread_trace(const struct rz_thread *thread, const void
   // On a fiber's or a signal's stack, only the current page is sure to be there.
   uintptr_t limit = rz_range_has(thread->stack, (uintptr_t)frame)
                         ? thread->stack.end
-                        : rz_align_up((uintptr_t)frame, RZ_PAGE);
+                        : rz_align_up((uintptr_t)frame + 1, RZ_PAGE);
   return rz_trace_capture(frame, limit);
 }
 

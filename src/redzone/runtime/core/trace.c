@@ -10,72 +10,87 @@ struct call_frame {
   uintptr_t return_address;
 };
 
-// Traces are told apart by their 64-bit hash alone, which saves a second walk to compare them.
 struct stored_trace {
-  uint64_t hash;
-  rz_trace_id next; // in its bucket
-  uint32_t depth;
+  uint64_t depth;
   uintptr_t pcs[];
 };
 
 // An id is an index into `trace_words`.
-enum { TRACE_WORDS = 1 << 30, BUCKET_BITS = 16 };
+enum { TRACE_WORDS = 1 << 30 };
 static uint64_t *trace_words;
 static atomic_size_t trace_words_used = 1;
-static _Atomic rz_trace_id *trace_buckets;
+
+// Finds a trace by its hash alone, which saves a second walk. The hash's top bits pick an entry,
+// and that holds 32 more of them beside the id, so a look-up touches one cache line. A table that
+// fills up is replaced by a larger, empty one: storing a trace twice does no harm.
+struct trace_table {
+  unsigned shift;
+  atomic_size_t room;
+  _Atomic uint64_t entries[];
+};
+enum { FIRST_TABLE_BITS = 12, TABLE_PROBES = 16 };
+static _Atomic(struct trace_table *) trace_table;
+
+static void replace_trace_table(unsigned bits) {
+  size_t count = (size_t)1 << bits;
+  struct trace_table *table = rz_private_memory(sizeof *table + (count + TABLE_PROBES) * sizeof *table->entries);
+  table->shift = 64 - bits;
+  table->room = count / 4;
+  RZ_STORE(trace_table, table);
+}
 
 void rz_traces_init(void) {
   trace_words = rz_private_memory(TRACE_WORDS * sizeof *trace_words);
-  trace_buckets = rz_private_memory(sizeof *trace_buckets << BUCKET_BITS);
+  replace_trace_table(FIRST_TABLE_BITS);
 }
 
 RZ_INLINE struct stored_trace *stored_trace(rz_trace_id id) {
   return (struct stored_trace *)&trace_words[id];
 }
 
-// Code without frame pointers leaves any value in the register, so trust only a step up the stack.
-RZ_INLINE bool has_caller(const struct call_frame *frame, uintptr_t limit) {
-  return frame->caller > frame && (uintptr_t)frame->caller <= limit - sizeof *frame;
-}
+RZ_INLINE uint64_t table_entry(uint64_t hash, rz_trace_id id) { return hash << 32 | id; }
 
-// Two threads may both add one trace, which is harmless.
-static RZ_NOINLINE rz_trace_id store_trace(const struct call_frame *frame, size_t depth,
-                                           uint64_t hash, _Atomic rz_trace_id *bucket) {
-  size_t words = sizeof(struct stored_trace) / sizeof *trace_words + depth;
-  size_t id = atomic_fetch_add(&trace_words_used, words);
-  if (id + words > TRACE_WORDS)
+static rz_trace_id store_trace(const struct call_frame *frame, size_t depth) {
+  size_t id = atomic_fetch_add(&trace_words_used, depth + 1);
+  if (id + depth >= TRACE_WORDS)
     return 0;
   struct stored_trace *trace = stored_trace(id);
-  trace->hash = hash;
-  trace->depth = depth;
-  for (size_t i = 0; i < depth; i++, frame = frame->caller)
-    trace->pcs[i] = frame->return_address;
-  trace->next = RZ_LOAD(*bucket);
-  while (!atomic_compare_exchange_weak(bucket, &trace->next, id)) {
-  }
+  // Code without frame pointers leaves any value in the register. A true caller is further up.
+  for (const struct call_frame *callee = NULL; trace->depth < depth && frame > callee; callee = frame, frame = frame->caller)
+    trace->pcs[trace->depth++] = frame->return_address;
   return id;
 }
 
-rz_trace_id rz_trace_capture(const void *first, uintptr_t limit) {
+static RZ_NOINLINE rz_trace_id find_or_store_trace(struct trace_table *table, uint64_t hash, const struct call_frame *frame, size_t depth) {
+  _Atomic uint64_t *entry = &table->entries[hash >> table->shift];
+  for (int probes = 1; probes < TABLE_PROBES && *entry; probes++, entry++)
+    if (*entry == table_entry(hash, *entry))
+      return *entry;
+  rz_trace_id id = store_trace(frame, depth);
+  RZ_STORE(*entry, table_entry(hash, id));
+  if (id && atomic_fetch_sub(&table->room, 1) == 1)
+    replace_trace_table(64 - table->shift + 2);
+  return id;
+}
+
+__attribute__((always_inline)) rz_trace_id rz_trace_capture(const void *first, uintptr_t limit) {
+  const uint64_t multiplier = 0x9e3779b97f4a7c15;
   size_t greatest = rz_options.malloc_context_size;
+  size_t readable = limit - sizeof(struct call_frame) - (uintptr_t)first;
   size_t depth = 0;
   uint64_t hash = 0;
-  for (const struct call_frame *frame = first; depth < greatest; frame = frame->caller) {
-    hash = (__builtin_rotateleft64(hash, 29) ^ frame->return_address) * 0x9e3779b97f4a7c15;
-    depth++;
-    if (!has_caller(frame, limit))
-      break;
-  }
-  _Atomic rz_trace_id *bucket = &trace_buckets[hash >> (64 - BUCKET_BITS)];
-  for (rz_trace_id id = RZ_LOAD(*bucket); id; id = stored_trace(id)->next)
-    if (RZ_LIKELY(stored_trace(id)->hash == hash))
-      return id;
-  return store_trace(first, depth, hash, bucket);
+  for (const struct call_frame *frame = first; depth < greatest && (uintptr_t)frame - (uintptr_t)first <= readable; frame = frame->caller, depth++)
+    hash = (hash + frame->return_address) * multiplier;
+  hash ^= hash >> 24 & UINT32_MAX;
+  struct trace_table *table = RZ_LOAD(trace_table);
+  uint64_t entry = RZ_LOAD(table->entries[hash >> table->shift]);
+  if (RZ_LIKELY(entry == table_entry(hash, entry)))
+    return entry;
+  return find_or_store_trace(table, hash, first, depth);
 }
 
 struct rz_trace rz_trace_get(rz_trace_id id) {
-  if (!id || id >= rz_min(RZ_LOAD(trace_words_used), TRACE_WORDS) ||
-      stored_trace(id)->depth > RZ_TRACE_LIMIT)
+  if (!id || id >= rz_min(RZ_LOAD(trace_words_used), TRACE_WORDS) || stored_trace(id)->depth > RZ_TRACE_LIMIT)
     return (struct rz_trace){NULL, 0};
   return (struct rz_trace){stored_trace(id)->pcs, stored_trace(id)->depth};
 }

@@ -15,22 +15,48 @@ enum { FILL_BYTE = 0xbe, FILL_LIMIT = 4096 };
 enum { LARGEST_SMALL_ALIGNMENT = 4096 };
 
 // A freed block this large gives its pages back at once.
-#define RELEASE_FROM (4 * RZ_MIB)
+#define RELEASE_FROM (32 * RZ_MIB)
+
+// Passing the request itself to a slow path would make the fast path build it in memory.
+#define COPY_OF(r) ((struct rz_request){(r).via, (r).frame, (r).size, (r).alignment, (r).family, (r).zeroed})
 
 struct rz_span *rz_spans_with_room[RZ_CLASS_LIMIT];
 
-static struct rz_span *exchange_span(struct rz_span *exhausted, unsigned class) {
+struct taken_span {
+  struct rz_span *span;
+  bool is_untouched;
+};
+
+static struct taken_span try_to_take_span(size_t units, unsigned class, bool may_grow) {
   rz_lock(&rz_spans_lock);
-  if (exhausted)
-    exhausted->is_owned = false;
+  size_t units_before = rz_units_used;
   struct rz_span *span = rz_spans_with_room[class];
   if (span)
     rz_spans_with_room[class] = span->next;
   else
-    span = rz_span_take(rz_classes[class].units, class);
+    span = rz_span_take(units, class, may_grow);
   if (span)
-    span->is_owned = true;
+    span->is_owned = class != RZ_CLASS_LARGE;
+  struct taken_span taken = {span, rz_units_used != units_before};
   rz_unlock(&rz_spans_lock);
+  return taken;
+}
+
+static struct taken_span take_span(struct rz_heap_cache *cache, size_t units, unsigned class) {
+  rz_sweep_account(cache);
+  rz_sweep_if_due(false);
+  struct taken_span taken = try_to_take_span(units, class, false);
+  if (taken.span)
+    return taken;
+  rz_sweep_if_due(true);
+  return try_to_take_span(units, class, true);
+}
+
+static struct rz_span *exchange_span(struct rz_heap_cache *cache, unsigned class) {
+  struct rz_span *span = cache->windows[class].span;
+  if (span)
+    RZ_STORE(span->is_owned, false);
+  span = take_span(cache, rz_classes[class].units, class).span;
   if (span && span->use != RZ_SPAN_IN_USE) {
     rz_mode_close_heap(rz_span_range(span));
     RZ_STORE(span->use, RZ_SPAN_IN_USE);
@@ -39,18 +65,20 @@ static struct rz_span *exchange_span(struct rz_span *exhausted, unsigned class) 
 }
 
 // Move the window on to the next available slots, in address order. False if the heap is full.
-static RZ_NOINLINE bool advance_window(struct rz_window *window, unsigned class_number) {
+static RZ_NOINLINE bool advance_window(struct rz_heap_cache *cache, unsigned class_number) {
+  struct rz_window *window = &cache->windows[class_number];
   const struct rz_class *class = &rz_classes[class_number];
   size_t first = window->span ? window->states - rz_span_states(window->span) + 64 : class->slots;
   for (;; first += 64) {
     if (first >= class->slots) {
-      window->span = exchange_span(window->span, class_number);
+      window->span = exchange_span(cache, class_number);
       if (!window->span)
         return false;
       first = 0;
     }
     window->available = rz_span_match(window->span, first, RZ_SLOT_AVAILABLE);
     if (window->available) {
+      cache->allocated_bytes += (size_t)__builtin_popcountl(window->available) * class->slot_size;
       window->states = rz_span_states(window->span) + first;
       window->first_slot =
           rz_span_range(window->span).begin + class->margin + first * class->slot_size;
@@ -77,30 +105,39 @@ RZ_INLINE void *publish_block(uintptr_t begin, _Atomic uint8_t *state) {
   return (void *)begin;
 }
 
-// May write up to the next multiple of 16, which is still in the slot.
+// May write up to the next multiple of 16, which is still in the slot. Overlapping stores need
+// fewer branches than a loop, and the same ones as the shadow of that size.
 RZ_INLINE void fill_small(uintptr_t begin, size_t size, uint8_t byte) {
-  if (size > 128) {
-    rz_memset((void *)begin, byte, size);
-    return;
-  }
-  uint8_t __attribute__((vector_size(16))) pattern = {0};
-  pattern += byte;
-#pragma nounroll
-  for (size_t done = 0; done < size; done += sizeof pattern)
-    *(__typeof__(pattern) *)(begin + done) = pattern;
+  char *start = (char *)begin;
+  size_t rounded = rz_align_up(size, 16);
+#define FILL_ENDS(width) (__builtin_memset_inline(start, byte, width), __builtin_memset_inline(start + rounded - (width), byte, width))
+  if (rounded <= 16)
+    __builtin_memset_inline(start, byte, 16);
+  else if (rounded <= 48)
+    FILL_ENDS(32);
+  else if (rounded <= 96)
+    FILL_ENDS(48);
+  else if (rounded <= 192)
+    FILL_ENDS(96);
+  else
+    rz_memset(start, byte, size);
+#undef FILL_ENDS
 }
 
 RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request request,
                                size_t alignment) {
   unsigned class = rz_class_for(request.size + alignment - RZ_MIN_ALIGNMENT);
   struct rz_window *window = &thread->heap.windows[class];
-  if (RZ_UNLIKELY(!window->available) && !advance_window(window, class))
+  if (RZ_UNLIKELY(!window->available) && !advance_window(&thread->heap, class))
     return NULL;
   size_t index = __builtin_ctzl(window->available);
   window->available &= window->available - 1;
   size_t slot_size = rz_classes[class].slot_size;
   uintptr_t slot = window->first_slot + index * slot_size;
   uintptr_t begin = rz_align_up(slot + RZ_HEADER_SIZE, alignment);
+  // Memory that comes out of quarantine is cold, and the next slots are likely to be used soon.
+  __builtin_prefetch((char *)slot + 3 * slot_size, 1);
+  __builtin_prefetch((char *)slot + 3 * slot_size + 64, 1);
   if (request.zeroed)
     fill_small(begin, request.size, 0);
   else
@@ -119,6 +156,10 @@ static bool kernel_would_grant(size_t size) {
   return probe > 0 && RZ_SYSCALL(munmap, probe, size) == 0;
 }
 
+// What a large block counts for in timing sweeps. A huge one may never be touched, and once it
+// is freed only its shadow stays.
+static size_t weight_of_large(size_t size) { return size < RELEASE_FROM ? size : size / 8; }
+
 static void *allocate_large(struct rz_thread *thread, struct rz_request request, size_t alignment) {
   size_t limit =
       rz_options.max_allocation_size_mb ? rz_options.max_allocation_size_mb * RZ_MIB : RZ_HEAP_SIZE;
@@ -127,23 +168,21 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
     return NULL;
   size_t zone = rz_red_zone_for(request.size);
   size_t units = rz_align_up(rz_max(zone, alignment) + request.size + zone, RZ_UNIT) / RZ_UNIT;
-  rz_lock(&rz_spans_lock);
-  size_t units_before = rz_units_used;
-  struct rz_span *span = rz_span_take(units, RZ_CLASS_LARGE);
-  bool is_untouched = rz_units_used != units_before;
-  rz_unlock(&rz_spans_lock);
+  struct taken_span taken = take_span(&thread->heap, units, RZ_CLASS_LARGE);
+  struct rz_span *span = taken.span;
   if (!span)
     return NULL;
+  thread->heap.allocated_bytes += weight_of_large(units * RZ_UNIT);
 
   struct rz_range slot = rz_span_range(span);
   uintptr_t begin = rz_align_up(slot.begin + zone, alignment);
   span->block = (struct rz_range){begin, begin + request.size};
   span->header = new_header(thread, request);
   if (!request.zeroed)
-    rz_memset((void *)begin, FILL_BYTE, rz_min(request.size, FILL_LIMIT));
-  else if (!is_untouched && request.size >= RELEASE_FROM)
+    rz_memset((void *)begin, FILL_BYTE, taken.is_untouched ? rz_min(request.size, FILL_LIMIT) : request.size);
+  else if (!taken.is_untouched && request.size >= RELEASE_FROM)
     rz_zero(begin, request.size);
-  else if (!is_untouched)
+  else if (!taken.is_untouched)
     rz_memset((void *)begin, 0, request.size);
   rz_mode_open_slot(slot.begin, slot.end - slot.begin, begin, request.size);
   void *block = publish_block(begin, rz_span_states(span));
@@ -181,7 +220,7 @@ __attribute__((always_inline)) void *rz_allocate(struct rz_request request) {
     if (RZ_LIKELY(block))
       return block;
   }
-  return allocate_any(request);
+  return allocate_any(COPY_OF(request));
 }
 
 static RZ_COLD void report_bad_free(const char *kind, uintptr_t address,
@@ -232,13 +271,20 @@ RZ_INLINE void retire_block(struct rz_thread *thread, struct rz_block block, con
   rz_mode_close_slot(block.slot.begin, block.slot.end - block.slot.begin);
   RZ_STORE(*block.state, RZ_LOAD(rz_freed_state));
   thread->heap.freed_bytes += cost;
-  if (RZ_UNLIKELY(thread->heap.freed_bytes >= RZ_FREED_BATCH))
-    rz_sweep_if_due(&thread->heap);
+  if (RZ_UNLIKELY(thread->heap.freed_bytes >= RZ_REPORTING_BATCH))
+    rz_sweep_account(&thread->heap);
 }
 
 RZ_INLINE void retire_small(struct rz_thread *thread, struct rz_block block, const void *frame) {
   thread->heap.recent[thread->heap.frees++ % RZ_RECENT_FREES] = block.begin;
   retire_block(thread, block, frame, block.slot.end - block.slot.begin);
+}
+
+static void retire_large(struct rz_thread *thread, struct rz_block block, const void *frame) {
+  size_t size = block.slot.end - block.slot.begin;
+  if (size >= RELEASE_FROM)
+    rz_release_pages(block.slot);
+  retire_block(thread, block, frame, weight_of_large(size));
 }
 
 static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
@@ -252,47 +298,41 @@ static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
       report_bad_free("new-delete-type-mismatch", address, request);
     }
   }
-  size_t slot_size = block.slot.end - block.slot.begin;
   if (!is_live_block(block, address) || !claim_block(block))
     report_not_live(address, request);
   else if (rz_span_at(address)->class != RZ_CLASS_LARGE)
     retire_small(thread, block, request.frame);
-  else if (slot_size >= RELEASE_FROM && rz_release_pages(block.slot))
-    retire_block(thread, block, request.frame, slot_size / 8); // what its shadow takes
   else
-    retire_block(thread, block, request.frame, slot_size);
+    retire_large(thread, block, request.frame);
   rz_thread_give_back(thread);
 }
 
 __attribute__((always_inline)) void rz_free(void *pointer, struct rz_request request) {
   uintptr_t address = (uintptr_t)pointer;
   struct rz_thread *thread = rz_self;
-  if (RZ_LIKELY(rz_in_heap(address) && thread)) {
-    struct rz_unit unit = rz_units[rz_unit_of(address)];
-    if (RZ_LIKELY(unit.class != RZ_CLASS_LARGE)) {
-      const struct rz_class *class = &rz_classes[unit.class];
-      struct rz_block block = rz_small_block(
-          unit.first, class, rz_slot_index(class, address - rz_unit_begin(unit.first)));
-      if (RZ_LIKELY(block.begin == address && block.header->family == request.family &&
-                    is_same_type(block, request) && claim_block(block))) {
-        retire_small(thread, block, request.frame);
-        return;
-      }
+  if (RZ_LIKELY(thread && rz_in_small_span(address))) {
+    struct rz_block block = rz_small_block_at(address);
+    if (RZ_LIKELY(block.begin == address && block.header->family == request.family && is_same_type(block, request) && claim_block(block))) {
+      retire_small(thread, block, request.frame);
+      return;
     }
   }
   if (pointer)
-    free_any(address, request);
+    free_any(address, COPY_OF(request));
 }
 
-void *rz_reallocate(void *pointer, struct rz_request request) {
-  if (!pointer)
-    return rz_allocate(request);
+RZ_INLINE struct rz_block block_at(uintptr_t address) {
+  return RZ_LIKELY(rz_in_small_span(address)) ? rz_small_block_at(address) : rz_block_at(address);
+}
+
+__attribute__((always_inline)) void *rz_reallocate(void *pointer, struct rz_request request) {
   struct rz_request release = {.via = request.via, .frame = request.frame};
-  struct rz_block old = rz_block_at((uintptr_t)pointer);
+  struct rz_block old = pointer ? block_at((uintptr_t)pointer) : (struct rz_block){0};
   void *block = NULL;
-  if (request.size && is_live_block(old, (uintptr_t)pointer)) {
-    if (!(block = rz_allocate(request)))
-      return NULL;
+  if (!pointer || (request.size && is_live_block(old, (uintptr_t)pointer))) {
+    block = rz_allocate(request);
+    if (!block || !pointer)
+      return block;
     rz_memcpy(block, pointer, rz_min(old.size, request.size));
   }
   rz_free(pointer, release);
@@ -300,6 +340,6 @@ void *rz_reallocate(void *pointer, struct rz_request request) {
 }
 
 size_t rz_allocated_size(const void *pointer) {
-  struct rz_block block = rz_block_at((uintptr_t)pointer);
+  struct rz_block block = block_at((uintptr_t)pointer);
   return is_live_block(block, (uintptr_t)pointer) ? block.size : 0;
 }

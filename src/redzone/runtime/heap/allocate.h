@@ -3,14 +3,15 @@
 
 #include "heap/block.h"
 
-// A call from the program. Zero stands for what the call does not say.
+// A call from the program. Zero stands for what the call does not say. It has no padding, which
+// would keep the compiler from holding it in registers.
 struct rz_request {
   const char *via;   // the function's name
   const void *frame; // and its frame, where the stack trace starts
-  enum rz_family family;
   size_t size;
   size_t alignment;
-  bool zeroed;
+  enum rz_family family;
+  unsigned zeroed;
 };
 
 #define RZ_REQUEST(name, ...) \

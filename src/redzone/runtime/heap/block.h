@@ -45,6 +45,17 @@ RZ_INLINE size_t rz_span_slot_at(const struct rz_span *span, uintptr_t address) 
   return rz_slot_index(&rz_classes[span->class], address - rz_span_range(span).begin);
 }
 
+// The quick way to a small block, which does not look at its span.
+RZ_INLINE bool rz_in_small_span(uintptr_t address) {
+  return rz_in_heap(address) && rz_units[rz_unit_of(address)].class != RZ_CLASS_LARGE;
+}
+
+RZ_INLINE struct rz_block rz_small_block_at(uintptr_t address) {
+  struct rz_unit unit = rz_units[rz_unit_of(address)];
+  const struct rz_class *class = &rz_classes[unit.class];
+  return rz_small_block(unit.first, class, rz_slot_index(class, address - rz_unit_begin(unit.first)));
+}
+
 struct rz_block rz_span_block(struct rz_span *span, size_t index);
 
 // The block in whose slot `address` lies. Its size and header are stale if the slot is available.

@@ -14,7 +14,7 @@ struct rz_window {
 enum { RZ_RECENT_FREES = 256 };
 
 struct rz_heap_cache {
-  size_t freed_bytes; // not yet counted towards the next sweep
+  size_t allocated_bytes, freed_bytes; // not yet reported to the sweeper
   size_t frees;
   struct rz_window windows[RZ_CLASS_LIMIT];
   // A sweep spares these, which gives even a pointer that it cannot see some protection.

@@ -20,7 +20,7 @@ static struct rz_class new_class(size_t block_size) {
   size_t step = rz_max(RZ_MIN_ALIGNMENT, ((size_t)1 << rz_log2(needed)) / 8);
   struct rz_class class = {.slot_size = rz_max(RZ_SMALLEST_SLOT, rz_align_up(needed, step))};
   class.margin = rz_red_zone_for(class.slot_size);
-  class.units = class.slot_size <= 4 * RZ_KIB ? 4 : 16;
+  class.units = class.slot_size <= 512 ? 1 : class.slot_size <= 4 * RZ_KIB ? 4 : 8;
   class.slots = (class.units * RZ_UNIT - class.margin - RZ_HEADER_SIZE) / class.slot_size;
   class.reciprocal = ((uint64_t)1 << RZ_RECIPROCAL_BITS) / class.slot_size + 1;
   return class;

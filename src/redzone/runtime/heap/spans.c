@@ -24,7 +24,7 @@ void rz_spans_init(void) {
   rz_units = rz_private_memory(UNIT_LIMIT * sizeof *rz_units);
   rz_slot_states = rz_private_memory(UNIT_LIMIT * sizeof *rz_slot_states);
   RZ_SYSCALL(madvise, RZ_HEAP_BASE + HUGE_PAGES_FROM, RZ_HEAP_SIZE - HUGE_PAGES_FROM,
-             MADV_HUGEPAGE);
+             MADV_NOHUGEPAGE);
 }
 
 static size_t bin_for(size_t units) {
@@ -80,13 +80,16 @@ static struct rz_span *grow_heap(size_t units) {
   return &rz_spans[first];
 }
 
-struct rz_span *rz_span_take(size_t units, unsigned class) {
+struct rz_span *rz_span_take(size_t units, unsigned class, bool may_grow) {
   struct rz_span *span = reuse_span(units);
-  if (!span && !(span = grow_heap(units)))
+  if (!span && may_grow)
+    span = grow_heap(units);
+  if (!span)
     return NULL;
   span->units = units;
   span->class = class;
   span->is_owned = span->is_guarded = false;
+  span->sweeps_outlasted = 0;
   size_t first = span - rz_spans;
   for (size_t unit = first; unit < first + units; unit++)
     rz_units[unit] = (struct rz_unit){first, class};

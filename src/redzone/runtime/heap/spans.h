@@ -30,8 +30,9 @@ enum rz_span_use { RZ_SPAN_NONE, RZ_SPAN_FREE, RZ_SPAN_IN_USE };
 struct rz_span {
   _Atomic uint8_t use;
   uint8_t class;
-  bool is_owned;   // by a thread's window
+  atomic_bool is_owned;   // by a thread's window
   bool is_guarded; // the program has made some page of it unreadable
+  uint8_t sweeps_outlasted; // by a freed large block
   uint32_t units;
   struct rz_span *next, *previous; // in a list of free spans, or of spans with room
   struct rz_range block;           // this and the header are a large block's
@@ -54,8 +55,9 @@ extern struct rz_lock rz_spans_lock;
 
 void rz_spans_init(void);
 
-// Null if the heap is full. Scans ignore the span until its `use` is set to RZ_SPAN_IN_USE.
-struct rz_span *rz_span_take(size_t units, unsigned class);
+// Null if no free span will do and the heap may not grow, or cannot. Scans ignore the span until
+// its `use` is set to RZ_SPAN_IN_USE.
+struct rz_span *rz_span_take(size_t units, unsigned class, bool may_grow);
 void rz_span_put(struct rz_span *span);
 
 // The span in use that holds `address`, or null.

@@ -2,12 +2,24 @@
 
 #include "core/thread.h"
 #include "heap/allocate.h"
+#include "heap/filter.h"
 
-#define LEAST_BETWEEN_SWEEPS (4 * RZ_MIB)
+#define TUNE_A 5
+#define LEAST_BETWEEN_SWEEPS (2 * RZ_MIB)
+
+// A large block that outlasts two sweeps gives its pages back, if it is worth the page faults.
+#define RELEASE_SPARED_FROM RZ_MIB
 
 _Atomic uint8_t rz_freed_state = RZ_SLOT_FREED_EVEN;
-static atomic_size_t freed_since_sweep;
-static atomic_size_t sweep_due_at = LEAST_BETWEEN_SWEEPS;
+static atomic_size_t allocated_since_sweep, freed_since_sweep, last_sweep_cost;
+
+// Pointers into the heap, gathered so that the look-ups of their targets can overlap.
+enum { POINTER_BATCH = 1024 };
+static struct gathered_pointers {
+  rz_filter *filter;
+  size_t count;
+  uintptr_t pointers[2 * POINTER_BATCH + RZ_FILTER_SLACK];
+} *gathered;
 
 static uint8_t other_generation(uint8_t state) {
   return state == RZ_SLOT_FREED_EVEN ? RZ_SLOT_FREED_ODD : RZ_SLOT_FREED_EVEN;
@@ -24,14 +36,19 @@ static RZ_NOINLINE void spare_block(uintptr_t address) {
     RZ_STORE(*state, kept);
 }
 
-// Whether a word is a pointer is a coin toss, so it is settled without a branch. Pointers to
-// freed blocks are rare.
+static void spare_gathered(void) {
+  for (size_t i = 0, count = gathered->count; i < count; i++)
+    if (RZ_UNLIKELY(rz_mode_maybe_freed(gathered->pointers[i])))
+      spare_block(gathered->pointers[i]);
+  gathered->count = 0;
+}
+
 static void spare_blocks(struct rz_scanner *scanner, const uintptr_t *words, size_t count) {
   (void)scanner;
-  for (size_t i = 0; i < count; i++) {
-    uintptr_t address = __builtin_unpredictable(rz_in_heap(words[i])) ? words[i] : RZ_HEAP_BASE;
-    if (RZ_UNLIKELY(rz_mode_maybe_freed(address)))
-      spare_block(address);
+  for (size_t done = 0; done < count; done += POINTER_BATCH) {
+    gathered->count += gathered->filter(words + done, rz_min(count - done, POINTER_BATCH), gathered->pointers + gathered->count);
+    if (gathered->count >= POINTER_BATCH)
+      spare_gathered();
   }
 }
 
@@ -60,11 +77,22 @@ static size_t release_slots(struct rz_span *span, uint8_t generation) {
   _Atomic uint8_t *states = rz_span_states(span);
   size_t available = 0;
   for (size_t first = 0; first < rz_span_slots(span); first += 64) {
-    for (uint64_t unseen = rz_span_match(span, first, generation); unseen; unseen &= unseen - 1)
+    uint64_t unseen = rz_span_match(span, first, generation);
+    if (unseen == UINT64_MAX) {
+      __builtin_memset_inline((void *)(states + first), RZ_SLOT_AVAILABLE, 64);
+      unseen = 0;
+    }
+    for (; unseen; unseen &= unseen - 1)
       RZ_STORE(states[first + __builtin_ctzl(unseen)], RZ_SLOT_AVAILABLE);
     available += __builtin_popcountl(rz_span_match(span, first, RZ_SLOT_AVAILABLE));
   }
   return available;
+}
+
+static void release_pages_if_spared(struct rz_span *span) {
+  bool is_freed = RZ_LOAD(*rz_span_states(span)) >= RZ_SLOT_FREED_EVEN;
+  if (is_freed && span->units * RZ_UNIT >= RELEASE_SPARED_FROM && span->sweeps_outlasted < 2 && ++span->sweeps_outlasted == 2)
+    rz_release_pages(rz_span_range(span));
 }
 
 // The lists of spans with room are rebuilt in address order, which keeps the heap compact.
@@ -83,6 +111,8 @@ static void release_generation(uint8_t generation) {
     } else if (available > rz_span_slots(span) / 16) {
       *ends[span->class] = span;
       ends[span->class] = &span->next;
+    } else if (span->class == RZ_CLASS_LARGE) {
+      release_pages_if_spared(span);
     }
   }
   for (size_t class = 0; class < RZ_CLASS_LIMIT; class++)
@@ -93,7 +123,11 @@ static void release_generation(uint8_t generation) {
 static void sweep(void) {
   uint8_t generation = RZ_LOAD(rz_freed_state);
   atomic_store(&rz_freed_state, other_generation(generation));
-  atomic_store(&freed_since_sweep, 0);
+  allocated_since_sweep = freed_since_sweep = 0;
+  if (!gathered) {
+    gathered = rz_private_memory(sizeof *gathered);
+    gathered->filter = rz_filter_choose();
+  }
 
   struct rz_scanner scanner = {.visit = spare_blocks};
   struct rz_stack_top top;
@@ -105,25 +139,37 @@ static void sweep(void) {
   }
   for (struct rz_span *span = rz_span_next(NULL); span; span = rz_span_next(span))
     scan_live_blocks(&scanner, span);
+  spare_gathered();
   rz_scanner_deinit(&scanner);
 
   release_generation(generation);
-  // Tying the wait to the cost makes sweeping a constant amount of work for each freed byte.
-  RZ_STORE(sweep_due_at, rz_max(LEAST_BETWEEN_SWEEPS, scanner.cost / 2));
+  last_sweep_cost = scanner.cost;
 }
 
-RZ_NOINLINE void rz_sweep_if_due(struct rz_heap_cache *cache) {
-  size_t freed = atomic_fetch_add(&freed_since_sweep, cache->freed_bytes) + cache->freed_bytes;
-  cache->freed_bytes = 0;
-  size_t due_at = RZ_LOAD(sweep_due_at);
-  if (freed < due_at)
-    return;
+RZ_NOINLINE void rz_sweep_account(struct rz_heap_cache *cache) {
+  allocated_since_sweep += cache->allocated_bytes;
+  freed_since_sweep += cache->freed_bytes;
+  cache->allocated_bytes = cache->freed_bytes = 0;
+}
+
+// Tying the wait to what a sweep would read makes sweeping a constant cost for each freed byte.
+// With room to spare, a sweep must be cheaper still. It is then made to keep the heap compact.
+static size_t freed_bytes_due(bool heap_must_grow) {
+  size_t freed = freed_since_sweep;
+  size_t cost = rz_max(last_sweep_cost + allocated_since_sweep, freed) - freed;
+  return heap_must_grow ? rz_max(LEAST_BETWEEN_SWEEPS, cost * TUNE_A / 8) : rz_max(2 * LEAST_BETWEEN_SWEEPS, 2 * cost);
+}
+
+bool rz_sweep_if_due(bool heap_must_grow) {
+  if (freed_since_sweep < freed_bytes_due(heap_must_grow))
+    return false;
   // Threads that free faster than another can sweep must wait, or the heap would grow unchecked.
-  if (freed >= 2 * due_at)
+  if (freed_since_sweep >= 2 * freed_bytes_due(heap_must_grow))
     rz_lock(&rz_scan_lock);
   else if (!rz_lock_try(&rz_scan_lock))
-    return;
-  if (freed_since_sweep >= sweep_due_at)
+    return false;
+  if (freed_since_sweep >= freed_bytes_due(heap_must_grow))
     sweep();
   rz_unlock(&rz_scan_lock);
+  return true;
 }

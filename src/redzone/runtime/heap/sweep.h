@@ -9,6 +9,10 @@
 // The state that a block takes when it is freed. Each sweep switches it to the other generation.
 extern _Atomic uint8_t rz_freed_state;
 
-// A thread calls rz_sweep_if_due each time that it has freed this much.
-#define RZ_FREED_BATCH (64 * RZ_KIB)
-void rz_sweep_if_due(struct rz_heap_cache *cache);
+// Threads report what they have allocated and freed once it adds up to this.
+#define RZ_REPORTING_BATCH (64 * RZ_KIB)
+void rz_sweep_account(struct rz_heap_cache *cache);
+
+// Called for want of memory. Sweeps are put off for as long as the heap need not grow, so most of
+// them find much to release and little to scan. Returns whether one ran.
+bool rz_sweep_if_due(bool heap_must_grow);

@@ -21,13 +21,15 @@ static wint_t take(struct format_cursor *cursor) {
   return c;
 }
 
-static bool is_one_of(wint_t c, const char *set) {
-  while (*set && (wint_t)*set != c)
-    set++;
-  return *set;
+// `set` is a literal, so this folds into a few comparisons.
+RZ_INLINE bool is_one_of(wint_t c, const char *set) {
+  bool found = false;
+  for (; *set; set++)
+    found |= c == (wint_t)*set;
+  return found;
 }
 
-static bool take_if(struct format_cursor *cursor, const char *set) {
+RZ_INLINE bool take_if(struct format_cursor *cursor, const char *set) {
   return is_one_of(peek(cursor), set) && take(cursor);
 }
 
@@ -135,10 +137,23 @@ static void check_printed(const char *via, const struct printf_conversion *conve
     READS_AT_MOST((const char *)pointer, limit);
 }
 
+// Most formats print only numbers, and this is much quicker than parsing them.
+static bool may_take_pointer(const char *format) {
+  bool is_after_percent = false;
+  for (; *format; format++) {
+    if (is_after_percent && is_one_of(*format, "sSn"))
+      return true;
+    is_after_percent = *format == '%' || (is_after_percent && !is_one_of(*format, "diuxXcfgep"));
+  }
+  return false;
+}
+
 void rz_check_printf(const char *via, const void *format, size_t unit, va_list arguments) {
   if (!format)
     return;
   rz_libc_string(via, format, SIZE_MAX, unit);
+  if (unit == 1 && !may_take_pointer(format))
+    return;
   // Positions may come in any order, so the types must all be known before any value is.
   uint8_t types[ARGUMENT_LIMIT + 1] = {0};
   struct printf_conversion conversion;

@@ -47,13 +47,30 @@
     RZ_REAL(name) arguments; \
   }
 
-// A function and its _FORTIFY_SOURCE form, which takes the destination's size last.
-#define RZ_LIBC_FORTIFIED(type, name, parameters, arguments, before) \
-  RZ_LIBC(type, name, parameters, arguments, BEFORE(before), AFTER()) \
+// A function's _FORTIFY_SOURCE form, which takes the destination's size last.
+#define RZ_LIBC_CHK(type, name, parameters, arguments, before) \
   RZ_INTERCEPT(type, __##name##_chk, RZ_UNPACK parameters, size_t room) { \
     RZ_LIBC_ENTER(name); \
     before; \
     return RZ_REAL(__##name##_chk)(RZ_UNPACK arguments, room); \
+  }
+
+#define RZ_LIBC_FORTIFIED(type, name, parameters, arguments, before) \
+  RZ_LIBC(type, name, parameters, arguments, BEFORE(before), AFTER()) \
+  RZ_LIBC_CHK(type, name, parameters, arguments, BEFORE(before))
+
+// For the hottest functions. While `is_surely_valid`, they cost a test and a jump.
+#define RZ_LIBC_HOT(type, name, parameters, arguments, is_surely_valid, before) \
+  static type checked_##name parameters; \
+  RZ_INTERCEPT(type, name, RZ_UNPACK parameters) { \
+    if (RZ_LIKELY(rz_ready && (is_surely_valid))) \
+      return RZ_REAL(name) arguments; \
+    return checked_##name arguments; \
+  } \
+  static RZ_NOINLINE type checked_##name parameters { \
+    RZ_LIBC_ENTER(name); \
+    before; \
+    return RZ_REAL(name) arguments; \
   }
 
 // Sizes are in bytes.

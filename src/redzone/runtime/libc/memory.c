@@ -15,28 +15,35 @@
                    ? (size_t)((const char *)(result) - (const char *)(begin)) + sizeof *(result) \
                    : (size))
 
+#define VALID(begin, size) rz_mode_surely_valid((uintptr_t)(begin), size)
+#define FAR_APART(a, b, size) ((uintptr_t)(a) - (uintptr_t)(b) + (size) >= 2 * (size))
 #define WIDE(count) rz_times(count, sizeof(wchar_t))
 
 typedef int comparison(const void *a, const void *b);
 typedef int comparison_with(const void *a, const void *b, void *argument);
 
 // clang-format off
-RZ_LIBC_FORTIFIED(void *, memcpy, (void *to, const void *from, size_t n), (to, from, n),
-                  COPIES(to, from, n))
+#define HOT_FORTIFIED(type, name, parameters, arguments, is_surely_valid, before) \
+  RZ_LIBC_HOT(type, name, parameters, arguments, is_surely_valid, BEFORE(before)) \
+  RZ_LIBC_CHK(type, name, parameters, arguments, BEFORE(before))
+
+HOT_FORTIFIED(void *, memcpy, (void *to, const void *from, size_t n), (to, from, n),
+              VALID(to, n) && VALID(from, n) && FAR_APART(to, from, n), COPIES(to, from, n))
+HOT_FORTIFIED(void *, memmove, (void *to, const void *from, size_t n), (to, from, n),
+              VALID(to, n) && VALID(from, n), MOVES(to, from, n))
+HOT_FORTIFIED(void *, memset, (void *to, int byte, size_t n), (to, byte, n),
+              VALID(to, n), WRITES(to, n))
 RZ_LIBC_FORTIFIED(void *, mempcpy, (void *to, const void *from, size_t n), (to, from, n),
                   COPIES(to, from, n))
-RZ_LIBC_FORTIFIED(void *, memmove, (void *to, const void *from, size_t n), (to, from, n),
-                  MOVES(to, from, n))
-RZ_LIBC_FORTIFIED(void *, memset, (void *to, int byte, size_t n), (to, byte, n), WRITES(to, n))
 RZ_LIBC_VOID(bcopy, (const void *from, void *to, size_t n), (from, to, n), MOVES(to, from, n))
 RZ_LIBC_VOID(bzero, (void *to, size_t n), (to, n), WRITES(to, n))
 RZ_LIBC_VOID(explicit_bzero, (void *to, size_t n), (to, n), WRITES(to, n))
 RZ_LIBC_VOID(__explicit_bzero_chk, (void *to, size_t n, size_t room), (to, n, room), WRITES(to, n))
 
-RZ_LIBC(int, memcmp, (const void *a, const void *b, size_t n), (a, b, n),
-        BEFORE(READS(a, n), READS(b, n)), AFTER())
-RZ_LIBC(int, bcmp, (const void *a, const void *b, size_t n), (a, b, n),
-        BEFORE(READS(a, n), READS(b, n)), AFTER())
+RZ_LIBC_HOT(int, memcmp, (const void *a, const void *b, size_t n), (a, b, n),
+            VALID(a, n) && VALID(b, n), BEFORE(READS(a, n), READS(b, n)))
+RZ_LIBC_HOT(int, bcmp, (const void *a, const void *b, size_t n), (a, b, n),
+            VALID(a, n) && VALID(b, n), BEFORE(READS(a, n), READS(b, n)))
 RZ_LIBC(char *, memchr, (const void *in, int byte, size_t n), (in, byte, n),
         BEFORE(), AFTER(SEARCHED(in, n)))
 RZ_LIBC(char *, rawmemchr, (const void *in, int byte), (in, byte), BEFORE(), AFTER(SEARCHED(in, 0)))
