@@ -14,7 +14,7 @@ in a later block, but never behind a branch that could avoid it or a call that m
 from collections.abc import Callable
 
 from redzone.analysis.steps import Access, Body, Call, Step
-from redzone.instrument.address.abi import WIDEST_CHECK
+from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Location
@@ -105,6 +105,16 @@ def members_of(unit: Unit, group: Group, low: int, at: Location) -> list[Member]
     ]
 
 
+def _tight_start(low: int, high: int) -> int:
+    """Where to start the check of [low, high), so that it passes up to an object's very end.
+
+    The inline test allows for a start in a granule's last byte, and so asks for up to 7 bytes too
+    many. If the check really starts there, as it does from an aligned base, it asks for none.
+    """
+    start = low - low % GRANULE - 1
+    return start if start >= 0 and high - start <= WIDEST_CHECK else low
+
+
 def emit(unit: Unit, group: Group) -> None:
     module, first = unit.module, group[0]
     location = location_of(first)
@@ -121,6 +131,7 @@ def emit(unit: Unit, group: Group) -> None:
         low, high = min(low, 0), max(high, 0)
         site = unit.notes.site(SiteKind.ANCHORED, members_of(unit, group, low, location), -low)
     else:
+        low = _tight_start(low, high)
         site = unit.notes.site(SiteKind.FIXED, members_of(unit, group, low, location))
     unit.assembly.check_fixed(
         builder.offset(first.pointer, low - first.address.offset), high - low, site

@@ -119,6 +119,13 @@ RZ_NOINLINE void rz_mode_check(const char *via, uintptr_t begin, size_t size, bo
     check_access((struct access){begin, size, is_write, via, NULL});
 }
 
+RZ_INLINE bool members_hold(const struct rz_site *site, uintptr_t address) {
+  for (const struct rz_member *member = site->members; member < site->members + site->count; member++)
+    if (rz_shadow_valid_prefix(address + member->offset, member->size) < member->size)
+      return false;
+  return true;
+}
+
 RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t size) {
   if (rz_shadow_valid_prefix(address, size) < size)
     return false;
@@ -134,6 +141,7 @@ RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t si
 __attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site, uintptr_t address, uintptr_t extra) {
   switch (site->kind) {
   case RZ_SITE_FIXED:
+    return members_hold(site, address);
   case RZ_SITE_ANCHORED:
     return rz_shadow_valid_prefix(address, site->extent) == site->extent;
   case RZ_SITE_LOOP:

@@ -152,10 +152,7 @@ RZ_EXPORT void __redzone_leave_dynamic(uintptr_t sp, uintptr_t restored_sp) {
 
 // For runs of shadow too long to write inline.
 RZ_EXPORT void __redzone_fill_shadow(uint8_t *shadow, int value, size_t count) {
-  if (value)
-    rz_memset(shadow, value, count);
-  else
-    rz_zero((uintptr_t)shadow, count);
+  rz_memset(shadow, value, count);
 }
 
 RZ_EXPORT void __redzone_abandon_frames(void) { rz_frames_abandon(); }

@@ -25,6 +25,13 @@ void rz_mode_scan_thread(struct rz_thread *thread, struct rz_scanner *scanner) {
   rz_frames_scan(thread, scanner);
 }
 
+void rz_mode_open_untouched(struct rz_range slot, struct rz_range block) {
+  rz_shadow_clear(block.begin, block.end - block.begin);
+  rz_shadow_mark_end(block.begin, block.end - block.begin);
+  rz_mode_close_heap((struct rz_range){slot.begin, block.begin});
+  rz_mode_close_heap((struct rz_range){rz_align_up(block.end, RZ_GRANULE), slot.end});
+}
+
 void rz_mode_close_heap(struct rz_range range) {
   rz_shadow_poison(range.begin, range.end - range.begin, RZ_POISON_HEAP);
 }

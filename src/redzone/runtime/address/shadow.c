@@ -41,7 +41,7 @@ void rz_shadow_mark_end(uintptr_t begin, size_t size) {
 
 void rz_shadow_open(uintptr_t begin, size_t size) {
   if (size >= RZ_REACH)
-    rz_shadow_clear(begin, size);
+    rz_memset(rz_shadow(begin), 0, size / RZ_GRANULE);
   rz_shadow_mark_end(begin, size);
 }
 

@@ -31,6 +31,9 @@ void rz_mode_unlock(void);
 // Scan the program's data that the mode keeps for this thread in private memory.
 void rz_mode_scan_thread(struct rz_thread *thread, struct rz_scanner *scanner);
 
+// Like rz_mode_open_slot, for a large block whose memory may never be touched.
+void rz_mode_open_untouched(struct rz_range slot, struct rz_range block);
+
 // This part of the heap holds no block.
 void rz_mode_close_heap(struct rz_range range);
 

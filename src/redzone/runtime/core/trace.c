@@ -35,7 +35,7 @@ static void replace_trace_table(unsigned bits) {
   size_t count = (size_t)1 << bits;
   struct trace_table *table = rz_private_memory(sizeof *table + (count + TABLE_PROBES) * sizeof *table->entries);
   table->shift = 64 - bits;
-  table->room = count / 4;
+  table->room = count / 3;
   RZ_STORE(trace_table, table);
 }
 
@@ -69,7 +69,7 @@ static RZ_NOINLINE rz_trace_id find_or_store_trace(struct trace_table *table, ui
   rz_trace_id id = store_trace(frame, depth);
   RZ_STORE(*entry, table_entry(hash, id));
   if (id && atomic_fetch_sub(&table->room, 1) == 1)
-    replace_trace_table(64 - table->shift + 2);
+    replace_trace_table(64 - table->shift + 1);
   return id;
 }
 

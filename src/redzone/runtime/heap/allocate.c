@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 
 // New memory starts with a pattern, so that a missing terminator shows and old pointers are gone.
-enum { FILL_BYTE = 0xbe, FILL_LIMIT = 4096 };
+enum { FILL_BYTE = 0xbe, FILL_LIMIT = 4096, REUSED_FILL_LIMIT = 128 * 1024 };
 
 // Beyond this the padding would waste most of a slot.
 enum { LARGEST_SMALL_ALIGNMENT = 4096 };
@@ -130,6 +130,8 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   struct rz_window *window = &thread->heap.windows[class];
   if (RZ_UNLIKELY(!window->available) && !advance_window(&thread->heap, class))
     return NULL;
+  // First, so that the walk's chain of loads overlaps with all the rest.
+  struct rz_header header = new_header(thread, request);
   size_t index = __builtin_ctzl(window->available);
   window->available &= window->available - 1;
   size_t slot_size = rz_classes[class].slot_size;
@@ -143,7 +145,7 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   else
     fill_small(begin, rz_min(request.size, FILL_LIMIT), FILL_BYTE);
   rz_mode_open_slot(slot, slot_size, begin, request.size);
-  *(struct rz_header *)slot = new_header(thread, request);
+  *(struct rz_header *)slot = header;
   return publish_block(begin, &window->states[index]);
 }
 
@@ -179,12 +181,15 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   span->block = (struct rz_range){begin, begin + request.size};
   span->header = new_header(thread, request);
   if (!request.zeroed)
-    rz_memset((void *)begin, FILL_BYTE, taken.is_untouched ? rz_min(request.size, FILL_LIMIT) : request.size);
+    rz_memset((void *)begin, FILL_BYTE, rz_min(request.size, taken.is_untouched ? FILL_LIMIT : REUSED_FILL_LIMIT));
   else if (!taken.is_untouched && request.size >= RELEASE_FROM)
     rz_zero(begin, request.size);
   else if (!taken.is_untouched)
     rz_memset((void *)begin, 0, request.size);
-  rz_mode_open_slot(slot.begin, slot.end - slot.begin, begin, request.size);
+  if (taken.is_untouched || request.size >= RELEASE_FROM)
+    rz_mode_open_untouched(slot, span->block);
+  else
+    rz_mode_open_slot(slot.begin, slot.end - slot.begin, begin, request.size);
   void *block = publish_block(begin, rz_span_states(span));
   RZ_STORE(span->use, RZ_SPAN_IN_USE);
   return block;
@@ -264,9 +269,9 @@ RZ_INLINE bool claim_block(struct rz_block block) {
 }
 
 // `cost` is the memory that stays in use until a sweep releases the block.
-RZ_INLINE void retire_block(struct rz_thread *thread, struct rz_block block, const void *frame,
+RZ_INLINE void retire_block(struct rz_thread *thread, struct rz_block block, rz_trace_id trace,
                             size_t cost) {
-  block.header->freed = rz_thread_trace(thread, frame);
+  block.header->freed = trace;
   block.header->freeing_thread = thread->id;
   rz_mode_close_slot(block.slot.begin, block.slot.end - block.slot.begin);
   RZ_STORE(*block.state, RZ_LOAD(rz_freed_state));
@@ -275,20 +280,21 @@ RZ_INLINE void retire_block(struct rz_thread *thread, struct rz_block block, con
     rz_sweep_account(&thread->heap);
 }
 
-RZ_INLINE void retire_small(struct rz_thread *thread, struct rz_block block, const void *frame) {
+RZ_INLINE void retire_small(struct rz_thread *thread, struct rz_block block, rz_trace_id trace) {
   thread->heap.recent[thread->heap.frees++ % RZ_RECENT_FREES] = block.begin;
-  retire_block(thread, block, frame, block.slot.end - block.slot.begin);
+  retire_block(thread, block, trace, block.slot.end - block.slot.begin);
 }
 
-static void retire_large(struct rz_thread *thread, struct rz_block block, const void *frame) {
+static void retire_large(struct rz_thread *thread, struct rz_block block, rz_trace_id trace) {
   size_t size = block.slot.end - block.slot.begin;
   if (size >= RELEASE_FROM)
     rz_release_pages(block.slot);
-  retire_block(thread, block, frame, weight_of_large(size));
+  retire_block(thread, block, trace, weight_of_large(size));
 }
 
 static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
   struct rz_thread *thread = rz_thread_borrow();
+  rz_trace_id trace = rz_thread_trace(thread, request.frame);
   struct rz_block block = rz_block_at(address);
   if (is_live_block(block, address)) {
     if (block.header->family != request.family) {
@@ -301,9 +307,9 @@ static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
   if (!is_live_block(block, address) || !claim_block(block))
     report_not_live(address, request);
   else if (rz_span_at(address)->class != RZ_CLASS_LARGE)
-    retire_small(thread, block, request.frame);
+    retire_small(thread, block, trace);
   else
-    retire_large(thread, block, request.frame);
+    retire_large(thread, block, trace);
   rz_thread_give_back(thread);
 }
 
@@ -311,9 +317,11 @@ __attribute__((always_inline)) void rz_free(void *pointer, struct rz_request req
   uintptr_t address = (uintptr_t)pointer;
   struct rz_thread *thread = rz_self;
   if (RZ_LIKELY(thread && rz_in_small_span(address))) {
+    __builtin_prefetch((const char *)pointer - RZ_HEADER_SIZE, 1);
+    rz_trace_id trace = rz_thread_trace(thread, request.frame);
     struct rz_block block = rz_small_block_at(address);
     if (RZ_LIKELY(block.begin == address && block.header->family == request.family && is_same_type(block, request) && claim_block(block))) {
-      retire_small(thread, block, request.frame);
+      retire_small(thread, block, trace);
       return;
     }
   }

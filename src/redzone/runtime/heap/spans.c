@@ -24,7 +24,7 @@ void rz_spans_init(void) {
   rz_units = rz_private_memory(UNIT_LIMIT * sizeof *rz_units);
   rz_slot_states = rz_private_memory(UNIT_LIMIT * sizeof *rz_slot_states);
   RZ_SYSCALL(madvise, RZ_HEAP_BASE + HUGE_PAGES_FROM, RZ_HEAP_SIZE - HUGE_PAGES_FROM,
-             MADV_NOHUGEPAGE);
+             MADV_HUGEPAGE);
 }
 
 static size_t bin_for(size_t units) {

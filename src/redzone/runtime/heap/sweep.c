@@ -7,8 +7,9 @@
 #define TUNE_A 5
 #define LEAST_BETWEEN_SWEEPS (2 * RZ_MIB)
 
-// A large block that outlasts two sweeps gives its pages back, if it is worth the page faults.
+// A large block that outlasts several sweeps gives its pages back, if it is worth the page faults.
 #define RELEASE_SPARED_FROM RZ_MIB
+enum { SWEEPS_BEFORE_RELEASE = 6 };
 
 _Atomic uint8_t rz_freed_state = RZ_SLOT_FREED_EVEN;
 static atomic_size_t allocated_since_sweep, freed_since_sweep, last_sweep_cost;
@@ -91,7 +92,7 @@ static size_t release_slots(struct rz_span *span, uint8_t generation) {
 
 static void release_pages_if_spared(struct rz_span *span) {
   bool is_freed = RZ_LOAD(*rz_span_states(span)) >= RZ_SLOT_FREED_EVEN;
-  if (is_freed && span->units * RZ_UNIT >= RELEASE_SPARED_FROM && span->sweeps_outlasted < 2 && ++span->sweeps_outlasted == 2)
+  if (is_freed && span->units * RZ_UNIT >= RELEASE_SPARED_FROM && span->sweeps_outlasted < SWEEPS_BEFORE_RELEASE && ++span->sweeps_outlasted == SWEEPS_BEFORE_RELEASE)
     rz_release_pages(rz_span_range(span));
 }
 

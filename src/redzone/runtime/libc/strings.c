@@ -30,8 +30,8 @@ RZ_INLINE wint_t character_at(const void *text, size_t index, size_t unit, bool 
   return folds ? towlower(((const wchar_t *)text)[index]) : (wint_t)((const wchar_t *)text)[index];
 }
 
-// A comparison reads only as far as the first difference.
-RZ_INLINE void compare_strings(const char *via, const void *a, const void *b, size_t limit,
+// A comparison reads only as far as the first difference. Returns how many characters that is.
+RZ_INLINE size_t compare_strings(const char *via, const void *a, const void *b, size_t limit,
                                size_t unit, bool folds) {
   size_t count = unit == 1 ? rz_min(rz_common_prefix(a, b, limit), limit) : 0;
   while (count < limit) {
@@ -41,6 +41,7 @@ RZ_INLINE void compare_strings(const char *via, const void *a, const void *b, si
   }
   READS(a, count * unit);
   READS(b, count * unit);
+  return count;
 }
 
 #define COPIES_STRING(to, from) copy_string(via, to, from, SIZE_MAX, sizeof *(to), false)
@@ -75,10 +76,6 @@ RZ_INLINE void compare_strings(const char *via, const void *a, const void *b, si
   RZ_LIBC(size_t, str##len, (const C *s), (s), BEFORE(), AFTER(READS_COUNT(s, result + 1))) \
   RZ_LIBC(size_t, str##nlen, (const C *s, size_t n), (s, n), \
           BEFORE(), AFTER(READS_COUNT(s, result + (result < n)))) \
-  RZ_LIBC(int, str##cmp, (const C *a, const C *b), (a, b), \
-          BEFORE(COMPARES(a, b, SIZE_MAX, false)), AFTER()) \
-  RZ_LIBC(int, str##ncmp, (const C *a, const C *b, size_t n), (a, b, n), \
-          BEFORE(COMPARES(a, b, n, false)), AFTER()) \
   RZ_LIBC(int, str##casecmp, (const C *a, const C *b), (a, b), \
           BEFORE(COMPARES(a, b, SIZE_MAX, true)), AFTER()) \
   RZ_LIBC(int, str##ncasecmp, (const C *a, const C *b, size_t n), (a, b, n), \
@@ -99,6 +96,26 @@ RZ_INLINE void compare_strings(const char *via, const void *a, const void *b, si
   RZ_LIBC(size_t, str##cspn, (const C *s, const C *set), (s, set), \
           BEFORE(READS_STRING(set)), AFTER(READS_COUNT(s, result + 1))) \
   RZ_LIBC_ALLOCATING(C *, str##dup, (const C *s), (s), BEFORE(READS_STRING(s)), AFTER())
+
+// Having found the first difference, there is no need to ask libc.
+#define DIFFERENCE(a, b, n) \
+  size_t count = COMPARES(a, b, n, false); \
+  return count ? (unsigned char)(a)[count - 1] - (unsigned char)(b)[count - 1] : 0
+
+RZ_REPLACE(int, strcmp, const char *a, const char *b) {
+  RZ_LIBC_ENTER(strcmp);
+  DIFFERENCE(a, b, SIZE_MAX);
+}
+
+RZ_REPLACE(int, strncmp, const char *a, const char *b, size_t n) {
+  RZ_LIBC_ENTER(strncmp);
+  DIFFERENCE(a, b, n);
+}
+
+RZ_LIBC(int, wcscmp, (const wchar_t *a, const wchar_t *b), (a, b),
+        BEFORE(COMPARES(a, b, SIZE_MAX, false)), AFTER())
+RZ_LIBC(int, wcsncmp, (const wchar_t *a, const wchar_t *b, size_t n), (a, b, n),
+        BEFORE(COMPARES(a, b, n, false)), AFTER())
 
 STRING_FUNCTIONS(char, str, stp)
 STRING_FUNCTIONS(wchar_t, wcs, wcp)
