@@ -10,3 +10,4 @@ int main(void) {
   free(squares);
   return 0;
 }
+// finds: heap-buffer-overflow

@@ -16,6 +16,16 @@ REDZONE, CC, CXX = (str(BIN / name) for name in ("redzone", "redzone-cc", "redzo
 CLANG = find_toolchain().command()
 CLANGXX = find_toolchain().command(cxx=True)
 
+# Valid only when it is given an argument.
+OVERFLOW = """
+    #include <stdlib.h>
+    int main(int count, char **words) {
+      volatile char *block = malloc(count);
+      block[1] = 0;
+      free((void *)block);
+    }
+"""
+
 ASAN_KINDS = {
     "heap-use-after-free": "use-after-free",
     "attempting double-free": "double-free",
@@ -101,3 +111,10 @@ def asan_kind(stderr):
         return "param-overlap"
     renamed = (ours for theirs, ours in ASAN_KINDS.items() if headline[1].startswith(theirs))
     return next(renamed, headline[1].split()[0].rstrip(":"))
+
+
+def assert_overflows(*command, **variables):
+    """It ends with the finding that OVERFLOW has."""
+    finding = only_finding(*command, **variables)
+    assert finding["error"] == "heap-buffer-overflow"
+    return finding
