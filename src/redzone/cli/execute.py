@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,9 @@ from redzone.errors import RedzoneError
 from redzone.toolchain.find import find_toolchain
 from redzone.toolchain.runtime import preloadable
 
+_ELF_HEADER = struct.Struct("<32xQ14xHH")  # where its segments are listed, their size and count
+_PT_INTERP = struct.pack("<I", 3)
+
 
 def execute(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...")],
@@ -22,13 +26,18 @@ def execute(
         str, typer.Option(help="The mode that its libraries were built in.")
     ] = modes.DEFAULT.name,
 ) -> None:
-    """Run an unchecked program with the runtime preloaded, so that it can load checked libraries."""
+    """Run a plain program with the runtime preloaded, so that it can load checked libraries."""
     exit_with(lambda: _preload_and_run(command, mode), on_failure=OWN_FAILURE)
 
 
 def _preload_and_run(command: list[str], mode: str) -> int:
-    if not shutil.which(command[0]):
+    if not (program := shutil.which(command[0])):
         raise RedzoneError(f"there is no program {command[0]!r} to run.")
+    if _is_static(program):
+        raise RedzoneError(
+            f"{program} is linked statically, so nothing in it would be checked. "
+            "Build it with redzone-cc, without -static."
+        )
     library = preloadable(find_toolchain(), modes.mode_named(mode))
     with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
         if {" ", ":"} & set(str(library)):  # LD_PRELOAD has no way to quote these
@@ -39,3 +48,16 @@ def _preload_and_run(command: list[str], mode: str) -> int:
         # Interpreters and shells leak by design, and we did not build them.
         options = f"detect_leaks=0:{os.environ.get('ASAN_OPTIONS', '')}"
         return run_program(command, {"LD_PRELOAD": preload, "ASAN_OPTIONS": options})
+
+
+def _is_static(program: str) -> bool:
+    """Whether it is a 64-bit ELF file that names no dynamic loader."""
+    if not os.access(program, os.R_OK):
+        return False
+    with open(program, "rb") as file:
+        header = file.read(_ELF_HEADER.size)
+        if len(header) < _ELF_HEADER.size or not header.startswith(b"\x7fELF\x02"):
+            return False
+        offset, size, count = _ELF_HEADER.unpack(header)
+        file.seek(offset)
+        return not any(file.read(size).startswith(_PT_INTERP) for _ in range(count))

@@ -1,5 +1,6 @@
 """Ends a command: a failure becomes one line on stderr, never a traceback."""
 
+import errno
 import signal
 import sys
 from collections.abc import Callable
@@ -28,6 +29,8 @@ def exit_with(command: Callable[[], int], *, on_failure: int = 1) -> NoReturn:
         message = (
             ": ".join(str(part) for part in (error.filename, error.strerror or error) if part) + "."
         )
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            message += " Make room for the output, and in the temporary folder (TMPDIR)."
     printable = "".join(c if c.isprintable() or c == "\n" else "?" for c in message)
     print(f"redzone: error: {printable}", file=sys.stderr)
     sys.exit(on_failure)

@@ -28,4 +28,6 @@ def _build_and_run(words: list[str]) -> int:
         program = Path(scratch, sources[0].stem if sources else "a.out")
         if build_program([*flags, "-o", str(program)] if flags else []):
             return OWN_FAILURE
+        if not program.exists():
+            raise RedzoneError("these flags make no program to run. Try `redzone build`.")
         return run_program([str(program), *arguments], {})

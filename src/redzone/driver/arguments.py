@@ -1,5 +1,6 @@
 """Takes our own flags out of a clang command line."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from redzone.errors import RedzoneError
 from redzone.modes import DEFAULT, Mode, mode_named
 
-_OUR_FLAG = re.compile(r"--(mode|race|strict)\b")
+_OUR_FLAG_OR_FILE = re.compile(r"""--(mode|race|strict)\b|(^|\s)["']?@""")
 
 
 class Request(NamedTuple):
@@ -35,16 +36,16 @@ def parse(arguments: list[str]) -> Request:
     return Request(mode, strict, rest)
 
 
-def _with_response_files(arguments: list[str]) -> Iterator[str]:
-    """Opens only the files that hold a flag of ours. clang reads the others, or complains."""
+def _with_response_files(arguments: list[str], outer: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Opens only the files that may hold a flag of ours. clang reads the others, or complains."""
     for argument in arguments:
         path = Path(argument[1:])
-        is_file = argument.startswith("@") and path.is_file()
+        is_file = argument.startswith("@") and os.path.isfile(path) and path not in outer
         text = path.read_text(encoding="utf-8-sig", errors="surrogateescape") if is_file else ""
-        if not _OUR_FLAG.search(text):
+        if not _OUR_FLAG_OR_FILE.search(text):
             yield argument
             continue
         try:
-            yield from shlex.split(text)
+            yield from _with_response_files(shlex.split(text), (*outer, path))
         except ValueError as error:
             raise RedzoneError(f"cannot read the response file {path}: {error}.") from None

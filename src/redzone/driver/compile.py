@@ -72,7 +72,8 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         request.strict,
         optimised=level != "0",
         optimise_checks=not debugging("plain"),
-        checks_unmarked=job[-2] == "ir",
+        # IR that -save-temps made has the front end's marks, and no_sanitize must still hold.
+        checks_unmarked=job[-2] == "ir" and not any(w.startswith("-save-temps") for w in job),
     )
     try:
         module = passes_for(request.mode).instrument(llvm.Module(bitcode), optimise, options)
@@ -94,6 +95,7 @@ def _staged(job: Job, *action: str, source: str | None = None, to: str | None = 
         words[-2:] = "ir", source
         words = [word for word in words if word != "-v" and not word.startswith(_FRONT_END_ONLY)]
         words[2:2] = "-mllvm", "-disable-auto-upgrade-debug-info"  # which would verify it all again
+        words.insert(-3, "-Wno-unknown-warning-option")  # the front end has said so
     position = words.index(job.output_kind or "")
     return [*words[:position], *action, *words[position + 1 :]]
 

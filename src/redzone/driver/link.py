@@ -29,6 +29,8 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
             "libc's functions. Leave it out; -static-libstdc++ and static libraries work."
         )
     linker, *words = (word for word in job if not _is_clangs_runtime(word))
+    if "-r" not in job:
+        words.insert(0, "--build-id")  # by which a report tells that a program has been rebuilt
     after_output = words.index("-o") + 2
     output = Path(words[after_output - 1])
     if "-shared" in job:
@@ -50,10 +52,8 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
         if status != 0 and output.is_file():
             output.unlink()
     if status:
-        print(
-            f"clang: error: linker command failed with exit code {status} (use -v to see invocation)",
-            file=sys.stderr,
-        )
+        failure = f"linker command failed with exit code {status} (use -v to see invocation)"
+        print(f"clang: error: {failure}", file=sys.stderr)
     return 1 if status else 0
 
 

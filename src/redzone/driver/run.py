@@ -15,6 +15,7 @@ from redzone.toolchain.find import Toolchain, find_toolchain
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _INCLUDE = _PACKAGE / "runtime" / "include"
+_CANNOT_START = 127  # the dynamic loader's status
 
 _STRICT_FLAGS = (
     "-ftrivial-auto-var-init=pattern",
@@ -37,6 +38,11 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
     ]
     with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
         plan = ask_clang(command, scratch)
+        if plan.status == _CANNOT_START:
+            raise RedzoneError(
+                f"clang does not start: {plan.transcript.strip()}. "
+                "If `ulimit -v` is set, lift it. Otherwise install clang again."
+            )
         has_work = any(job.generates_code or job.is_link for job in plan.jobs)
         if not has_work or "-###" in command:
             status = subprocess.run(command, check=False).returncode
@@ -66,6 +72,8 @@ def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
     """They go first, so that the user's own have the last word."""
     flags = [
         f"-fsanitize={request.mode.sanitizer}", "-fno-sanitize-link-runtime",
+        # clang's own list would put a path in the toolchain into every dependency file.
+        "-fno-sanitize-ignorelist",
         # Allocation stacks are walked by frame pointer.
         "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
         "-idirafter", str(_INCLUDE),
@@ -87,9 +95,12 @@ def _require_supported(job: Job, request: Request) -> None:
     trapping = {
         n for w in job if w.startswith("-fsanitize-trap=") for n in w.partition("=")[2].split(",")
     }
-    if others := [n for n in job.sanitizers if n != request.mode.sanitizer and n not in trapping]:
+    if others := set(job.sanitizers) - {request.mode.sanitizer, "leak", *trapping}:
+        # The job lists the members of a group, which the user would not recognise.
+        typed = [word for word in request.clang_arguments if word.startswith("-fsanitize=")]
         raise RedzoneError(
-            f"-fsanitize={others[0]} cannot be combined with mode {request.mode.name}. Leave it out, or add -fsanitize-trap=all."
+            f"mode {request.mode.name} cannot do {' '.join(typed) or f'-fsanitize={min(others)}'}. "
+            "Leave the other sanitizer out or, if it is UBSan, add -fsanitize-trap=undefined."
         )
 
 

@@ -4,21 +4,28 @@ import json
 import sys
 from pathlib import Path
 
+from redzone.errors import RedzoneError
 from redzone.report.records import VERSION_KEY, Record
 
-_START = f'{{"{VERSION_KEY}"'
+_RECORD = f'{{"{VERSION_KEY}"'
+_FINDINGS = ("==redzone ERROR", '{"tool": "redzone"')
 
 
 def read_records(path: Path) -> list[Record]:
+    """A log that shows a finding is never taken for a clean one."""
     records = []
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as log:
+    problem = ""
+    source = sys.stdin.fileno() if str(path) == "-" else path
+    with open(source, encoding="utf-8-sig", errors="surrogateescape") as log:
         for number, line in enumerate(log, 1):
-            if (start := line.find(_START)) < 0:
-                continue
-            try:
-                records.append(json.loads(line[start:]))
-            except (ValueError, RecursionError):
-                print(
-                    f"redzone: warning: {path}:{number}: this record is damaged.", file=sys.stderr
-                )
+            if (start := line.find(_RECORD)) >= 0:
+                try:
+                    records.append(json.JSONDecoder().raw_decode(line, start)[0])
+                except (ValueError, RecursionError):
+                    print(f"redzone: warning: {path}:{number}: damaged record.", file=sys.stderr)
+                    problem = "no whole record. Each must be on one line, as it was printed"
+            elif any(mark in line for mark in _FINDINGS):
+                problem = problem or "findings that are explained already, and no raw record"
+    if problem and not records:
+        raise RedzoneError(f"{path} has {problem}.")
     return records

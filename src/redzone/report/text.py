@@ -64,6 +64,8 @@ def _finding(finding: Finding) -> Iterator[Line]:
     location = finding.location
     if location and location.function and not location.file:
         yield "hint: Compile with -g to see files and lines.", ""
+    elif location and not location.function and not location.file:
+        yield "hint: Names need llvm-symbolizer, and a program built with -g and not stripped.", ""
 
 
 def _origin(region: Region, allocating_thread: str, freeing_thread: str) -> Iterator[Line]:

@@ -9,19 +9,19 @@ ADVICE = {
     "heap-buffer-overflow": "Compare the index or length with the size that was allocated.",
     "stack-buffer-overflow": "Compare the index or length with the variable's size.",
     "global-buffer-overflow": "Compare the index or length with the variable's size.",
-    "intra-object-overflow": "The access leaves an array and lands in another member of the same object.",
-    "container-overflow": "The memory belongs to the container, but no element lives there. Compare the index with its size.",
+    "intra-object-overflow": "Compare the index or length with the member's own size.",
+    "container-overflow": "No element lives there. Compare the index with size(), not capacity().",
     "use-after-free": "Free the block after its last use, or drop this pointer when it is freed.",
-    "stack-use-after-scope": "The variable's scope has ended. Declare it in a scope that outlives the pointer.",
-    "stack-use-after-return": "The function that owned the variable has returned. Copy the value, or put it on the heap.",
+    "stack-use-after-scope": "Its scope has ended. Declare it in one that outlives the pointer.",
+    "stack-use-after-return": "Its function has returned. Copy the value, or put it on the heap.",
     "use-after-poison": "The program poisoned this memory itself, and has not unpoisoned it since.",
     "double-free": "Give the block one owner, or clear the pointer when it is freed.",
     "invalid-free": "Only the pointer that an allocation returned may be freed.",
     "alloc-dealloc-mismatch": "malloc goes with free, new with delete, and new[] with delete[].",
-    "new-delete-type-mismatch": "The object is deleted as another type. Its base class may need a virtual destructor.",
+    "new-delete-type-mismatch": "It was made as another type. Give the base a virtual destructor.",
     "odr-violation": "Both modules use the first definition. Rename one, or make it static.",
     "param-overlap": "This function needs separate buffers. memmove allows an overlap.",
-    "memory-leak": "No pointer to these blocks was left at exit.",
+    "memory-leak": "Nothing points to this memory at exit. Free it before its last pointer goes.",
     "stack-overflow": "Look for recursion that does not end, or for a very large local.",
     "allocation-too-big": "The size may have wrapped around, or come from a negative number.",
 }
@@ -47,7 +47,9 @@ def what_happened(finding: Finding) -> str:
         ]
         return f"{finding.via} of {address}" + (f" with {' and '.join(stated)}" if stated else "")
     if finding.kind == "allocation-too-big":
-        return f"{finding.via} of {finding.size} byte(s) cannot be granted"
+        size = finding.size or 0
+        signed = f" ({size - 2**64} as a signed number)" if size >= 2**63 else ""
+        return f"{finding.via} of {size} byte(s){signed} cannot be granted"
     if finding.kind == "odr-violation":
         return f"a second definition, of {finding.size} byte(s), for the variable at {address}"
     sentence = f"{finding.access.upper()} of size {finding.size} at {address}"

@@ -117,7 +117,8 @@ def _ask_resource_folder(clang: Path) -> Path:
     try:
         answer = subprocess.run(
             [clang, "-print-resource-dir"],
-            stdin=subprocess.DEVNULL, capture_output=True, check=False, env=os.environ | {_PROBING: "1"},
+            stdin=subprocess.DEVNULL, capture_output=True, check=False,
+            env=os.environ | {_PROBING: "1"},
         )  # fmt: skip
     except OSError as error:
         raise RedzoneError(f"it does not run ({error.strerror})") from None

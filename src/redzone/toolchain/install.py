@@ -29,8 +29,9 @@ def _download(scratch: Path, final: Path) -> None:
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False,
     )  # fmt: skip
     if problem.returncode:
+        cause = problem.stdout.strip() or "the installer was stopped"
         raise RedzoneError(
-            f"cannot install LLVM {VERSION}: {problem.stdout.strip() or 'the installer was stopped'}. "
+            f"cannot install LLVM {VERSION}: {cause}. "
             "Check the network and that the cache has 3 GB free, or install clang 19 or newer "
             "with its llvm package."
         )

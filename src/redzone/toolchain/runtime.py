@@ -134,7 +134,7 @@ def _run(toolchain: Toolchain, *arguments: str | Path) -> None:
     )
     if done.returncode:
         cause = next(
-            (line for line in done.stderr.splitlines() if "error" in line.lower()), done.stderr
+            (line for line in done.stderr.splitlines() if "error:" in line.lower()), done.stderr
         )
         raise RedzoneError(
             f"cannot build the runtime: {cause.strip()}. It needs room in the cache, and libc's "
