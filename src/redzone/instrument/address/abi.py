@@ -1,6 +1,6 @@
 """What checked code and the runtime agree on. runtime/address/shadow.h explains the shadow."""
 
-from redzone.llvm import Builder, Global, Linkage, Module, Value
+from redzone.llvm import Builder, Global, Linkage, Module, Opcode, Value
 
 INTERFACE_SYMBOL = "__redzone_address_v1"
 
@@ -35,6 +35,11 @@ def shadow_of_object(size: int) -> bytes:
     granules = round_up(size, GRANULE) // GRANULE
     plain = max(0, granules - REACH // GRANULE)
     return bytes(plain) + bytes(max(0, REACH - size + GRANULE * i) for i in range(plain, granules))
+
+
+def shadow_address(builder: Builder, pointer: Value) -> Value:
+    granule = builder.binary(Opcode.LSHR, builder.word(pointer), GRANULE.bit_length() - 1)
+    return builder.offset(builder.cast(Opcode.INT_TO_PTR, granule, builder.module.pointer), SHADOW_OFFSET)
 
 
 class Runtime:

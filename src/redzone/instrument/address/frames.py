@@ -13,7 +13,7 @@ import re
 from redzone.analysis.scopes import Local
 from redzone.analysis.steps import Body, Lifetime
 from redzone.instrument.address import abi
-from redzone.instrument.address.abi import GRANULE, red_zone_for, round_up
+from redzone.instrument.address.abi import GRANULE, red_zone_for, round_up, shadow_address
 from redzone.instrument.address.locals import Locals
 from redzone.instrument.address.notes import DYNAMIC_SIZE
 from redzone.instrument.address.unit import Unit
@@ -65,7 +65,7 @@ class _Frame:
         unit, locals_ = self._unit, self._locals
         builder = unit.builder
         frame, room = self._enter()
-        shadow = _shadow_address(builder, frame)
+        shadow = shadow_address(builder, frame)
         image = bytearray([abi.POISON_STACK]) * (self._size // GRANULE)
         needed = set()
         for alloca, offset in self._offsets.items():
@@ -85,7 +85,7 @@ class _Frame:
             if marker in needed:
                 builder.before(marker.instruction)
                 start = builder.offset(
-                    _shadow_address(builder, frame), self._offsets[local_] // GRANULE
+                    shadow_address(builder, frame), self._offsets[local_] // GRANULE
                 )
                 _write_shadow(
                     unit, start, _scope_shadow(locals_.framed[local_], is_open=marker.begins)
@@ -174,7 +174,7 @@ class _Frame:
         is_off_stack = builder.compare(Predicate.NE, frame, room)
         returned = int.from_bytes(bytes([abi.POISON_RETURNED]) * 8)
         pattern = builder.select(is_off_stack, module.constant(module.i64, returned), 0)
-        shadow, count = _shadow_address(builder, frame), self._size // GRANULE
+        shadow, count = shadow_address(builder, frame), self._size // GRANULE
         if count > _LONGEST_INLINE_RUN:
             byte = builder.binary(Opcode.AND, pattern, 0xFF)
             self._unit.runtime.call(
@@ -195,13 +195,6 @@ def _erase_markers(body: Body, pointer: Value) -> None:
 def _scope_shadow(local: Local, *, is_open: bool) -> bytes:
     shadow = abi.shadow_of_object(local.size)
     return shadow if is_open else bytes([abi.POISON_OUT_OF_SCOPE]) * len(shadow)
-
-
-def _shadow_address(builder: Builder, pointer: Value) -> Value:
-    granule = builder.binary(Opcode.LSHR, builder.word(pointer), GRANULE.bit_length() - 1)
-    return builder.offset(
-        builder.cast(Opcode.INT_TO_PTR, granule, builder.module.pointer), abi.SHADOW_OFFSET
-    )
 
 
 def _covering(count: int, width: int) -> list[int]:
@@ -257,6 +250,9 @@ def _pad_dynamic_locals(unit: Unit, body: Body, locals_: Locals, exits: list[Val
         )
         padded_size = builder.binary(Opcode.AND, builder.add(size, 2 * zone + 15), -16)
         padded = builder.allocate(module.i8, max(16, alloca.alignment), padded_size)
+        if unit.options.strict:  # stale pointers in the red zones would hide leaks
+            builder.fill(padded, 0, zone)
+            builder.fill(builder.offset(padded, builder.subtract(padded_size, zone + 16)), 0, zone + 16)
         note = unit.notes.frame([locals_.describe(alloca, zone, DYNAMIC_SIZE)])
         unit.runtime.call(
             builder,

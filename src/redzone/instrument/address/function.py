@@ -6,6 +6,7 @@ from redzone.analysis.known import drop_known
 from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
 from redzone.instrument.address.locals import Locals
+from redzone.instrument.address.sharing import share_shadow
 from redzone.instrument.address.strict import lowering
 from redzone.instrument.address.unit import Unit
 
@@ -32,15 +33,18 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
     hoisted: list[loops.Hoisted] = []
     if options.optimise_checks and options.optimised and not options.strict:
         hoisted, shadowed = loops.hoist(body, shadowed, invalidates)
-    merged = groups.merge(body, shadowed, invalidates) if options.optimise_checks else [[a] for a in shadowed]
+    if options.optimise_checks:
+        families = share_shadow(body, groups.merge(body, shadowed, invalidates), invalidates)
+    else:
+        families = [groups.Family([[access]], *groups.extent([access])) for access in shadowed]
 
     def apply() -> None:
         unit.assembly.prepare(body.function)
         # Each goes just before its access, so what is emitted first runs first.
         for access, known in compared:
             bounds.emit(unit, access, known)
-        for group in merged:
-            groups.emit(unit, group)
+        for family in families:
+            groups.emit(unit, family)
         for check in hoisted:
             loops.emit(unit, check)
         for access, origin in derived.items():

@@ -14,12 +14,22 @@ in a later block, but never behind a branch that could avoid it or a call that m
 from collections.abc import Callable
 
 from redzone.analysis.steps import Access, Body, Call, Step
-from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK
+from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK, shadow_address
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Location
 
 Group = list[Access]  # in the order in which they run
+
+
+class Family:
+    """Groups whose checks read one shadow byte, and the offsets that they span together."""
+
+    def __init__(self, groups: list[Group], low: int, high: int) -> None:
+        self.groups = groups
+        self.low = low
+        self.high = high
+
 
 _MOST_MEMBERS = 255
 _LARGEST_DETOUR = 12  # blocks between one and the next that is sure to follow it
@@ -115,24 +125,26 @@ def _tight_start(low: int, high: int) -> int:
     return start if start >= 0 and high - start <= WIDEST_CHECK else low
 
 
-def emit(unit: Unit, group: Group) -> None:
-    module, first = unit.module, group[0]
-    location = location_of(first)
-    builder = unit.builder.before(first.instruction, location)
-    if first.size > WIDEST_CHECK:
-        size, is_write = (
-            module.constant(module.i64, first.size),
-            module.constant(module.i32, first.is_write),
-        )
-        unit.runtime.call(builder, "check_range", first.pointer, size, is_write)
+def emit(unit: Unit, family: Family) -> None:
+    module, builder, leader = unit.module, unit.builder, family.groups[0][0]
+    if leader.size > WIDEST_CHECK:
+        size, is_write = module.constant(module.i64, leader.size), module.constant(module.i32, leader.is_write)
+        builder.before(leader.instruction, location_of(leader))
+        unit.runtime.call(builder, "check_range", leader.pointer, size, is_write)
         return
-    low, high = extent(group)
-    if unit.options.strict and max(high, 0) - min(low, 0) <= WIDEST_CHECK:
-        low, high = min(low, 0), max(high, 0)
-        site = unit.notes.site(SiteKind.ANCHORED, members_of(unit, group, low, location), -low)
-    else:
-        low = _tight_start(low, high)
-        site = unit.notes.site(SiteKind.FIXED, members_of(unit, group, low, location))
-    unit.assembly.check_fixed(
-        builder.offset(first.pointer, low - first.address.offset), high - low, site
-    )
+    # --strict takes in the base, so that a red zone between it and an access shows.
+    is_anchored = unit.options.strict and max(family.high, 0) - min(family.low, 0) <= WIDEST_CHECK
+    low = min(family.low, 0) if is_anchored else _tight_start(family.low, family.high)
+    shadow = None
+    for group in family.groups:
+        first, (_, high) = group[0], extent(group)
+        location = location_of(first)
+        start = builder.before(first.instruction, location).offset(first.pointer, low - first.address.offset)
+        members = members_of(unit, group, low, location)
+        if is_anchored:
+            site, high = unit.notes.site(SiteKind.ANCHORED, members, -low), max(high, 0)
+        else:
+            site = unit.notes.site(SiteKind.FIXED, members)
+        if len(family.groups) > 1:
+            shadow = shadow or builder.word(builder.load(module.i8, shadow_address(builder, start)))
+        unit.assembly.check_fixed(start, high - low, site, shadow)

@@ -36,10 +36,11 @@ class Assembly:
         self._notes = notes
         module.append_assembly(".weak __redzone_recheck\n.weak __redzone_recheck_with")
         self._byte_in_memory = module.type_attribute("elementtype", module.i8)
+        limit = f"${{3:c}}+{GRANULE - 1}"
         self._fixed = self._define(
-            _FIND_SHADOW + f"cmpb $3, {SHADOW_OFFSET}(%r11)",
-            jump="ja", call=_CALL, limit=f"${{3:c}}+{GRANULE - 1}", extra="i",
-        )  # fmt: skip
+            _FIND_SHADOW + f"cmpb $3, {SHADOW_OFFSET}(%r11)", jump="ja", call=_CALL, limit=limit, extra="i"
+        )
+        self._loaded = self._define("cmpb $3, ${4:b}", jump="ja", call=_CALL, limit=limit, extra="i,r")
         self._range = self._define(
             _LOAD_SHADOW + f"addq $4, %r11\ncmpq $${REACH}, %r11",
             jump="ja", call=_CALL_WITH, extra="re,re",
@@ -60,8 +61,13 @@ class Assembly:
         function.add(self._module.attribute("noredzone"))
         function.add(self._module.string_attribute("indirect-tls-seg-refs"))
 
-    def check_fixed(self, pointer: Value, size: int, site: int) -> None:
-        self._emit(self._fixed, pointer, site, self._number(REACH - (GRANULE - 1) - size))
+    def check_fixed(self, pointer: Value, size: int, site: int, shadow: Value | None = None) -> None:
+        """`shadow` is the pointer's shadow byte, if that has been loaded already."""
+        limit = self._number(REACH - (GRANULE - 1) - size)
+        if shadow:
+            self._emit(self._loaded, pointer, site, limit, shadow)
+        else:
+            self._emit(self._fixed, pointer, site, limit)
 
     def check_range(self, pointer: Value, length: Value, site: int) -> None:
         builder = self._builder

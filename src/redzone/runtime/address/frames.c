@@ -37,7 +37,7 @@ static void clear_area(struct rz_range area) {
 
 // Functions do not take their areas off the list. An area at or below a new one is finished, or
 // on another stack, where dropping its red zones is safe.
-static void push_stack_area(struct rz_thread *thread, struct rz_range area) {
+RZ_INLINE void push_stack_area(struct rz_thread *thread, struct rz_range area) {
   struct rz_areas *areas = &thread->mode.stack_areas;
   for (size_t count; (count = RZ_LOAD(areas->count)) && areas->items[count - 1].begin < area.end;) {
     if (*rz_shadow(areas->items[count - 1].begin) == RZ_POISON_STACK)
@@ -125,10 +125,21 @@ RZ_EXPORT struct rz_frame *__redzone_enter(struct rz_frame *room, size_t size) {
   return room;
 }
 
-// Give a VLA or an alloca its red zones, in an area of `area_size` bytes.
-RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size, size_t size,
-                                       const struct rz_frame_note *note) {
-  struct rz_thread *thread = rz_thread_current();
+// A call to libc costs more than a short run takes, and its masked stores delay the next check.
+RZ_INLINE void fill_shadow(uint8_t *shadow, uint8_t value, size_t count) {
+  if (count - 8 > 128) {
+    rz_memset(shadow, value, count);
+    return;
+  }
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t done = 0; done + 8 < count; done += 8)
+    __builtin_memset_inline(shadow + done, value, 8);
+  __builtin_memset_inline(shadow + count - 8, value, 8);
+}
+
+// Give a VLA or an alloca its red zones, in an area of `area_size` bytes whose shadow is clear.
+RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size, size_t size, const struct rz_frame_note *note) {
+  struct rz_thread *thread = RZ_LIKELY(rz_self) ? rz_self : rz_thread_current();
   uintptr_t area = (uintptr_t)frame;
   // Written first, so that a size too large for the stack faults here.
   *frame = (struct rz_frame){.room = frame, .note = note, .dynamic_size = size};
@@ -136,18 +147,17 @@ RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size,
     return;
   push_stack_area(thread, (struct rz_range){area, area + area_size});
   uintptr_t begin = area + note->variables[0].offset;
-  uintptr_t end = rz_align_up(begin + size, RZ_GRANULE);
-  // Stale pointers in the red zones would hide leaks.
-  rz_memset(frame + 1, 0, begin - (uintptr_t)(frame + 1));
-  rz_memset((void *)end, 0, area + area_size - end);
-  rz_shadow_poison(area, begin - area, RZ_POISON_STACK);
-  rz_shadow_open(begin, size);
-  rz_shadow_poison(end, area + area_size - end, RZ_POISON_STACK);
+  uint8_t *end = rz_shadow(rz_align_up(begin + size, RZ_GRANULE));
+  // The ramp may start in the left red zone, which is then written over it.
+  size_t count = rz_min(end - rz_shadow(area), 32);
+  rz_shadow_copy(end - count, &rz_shadow_ramps[size % RZ_GRANULE][RZ_RAMP_END + (size % RZ_GRANULE != 0)] - count, count);
+  fill_shadow(rz_shadow(area), RZ_POISON_STACK, (begin - area) / RZ_GRANULE);
+  fill_shadow(end, RZ_POISON_STACK, rz_shadow(area + area_size) - end);
 }
 
 RZ_EXPORT void __redzone_leave_dynamic(uintptr_t sp, uintptr_t restored_sp) {
   if (sp < restored_sp)
-    rz_shadow_clear(sp, restored_sp - sp);
+    fill_shadow(rz_shadow(sp), 0, (restored_sp - sp) / RZ_GRANULE);
 }
 
 // For runs of shadow too long to write inline.
