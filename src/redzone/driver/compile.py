@@ -43,14 +43,18 @@ def debugging(aid: str) -> bool:
 
 def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
     bitcode = os.path.join(scratch, "unit.bc")
-    status = subprocess.run(
-        _staged(job, "-emit-llvm-bc", "-disable-llvm-passes", to=bitcode), check=False
-    ).returncode
-    if status:
-        return status
-
     gc.disable()  # the passes make many objects, and no cycles worth collecting
-    llvm.load(str(toolchain.library))
+    with subprocess.Popen(_staged(job, "-emit-llvm-bc", "-disable-llvm-passes", to=bitcode)) as cc1:
+        # Loading these takes as long as the front end does on a small file.
+        try:
+            llvm.load(str(toolchain.library))
+            passes = passes_for(request.mode)
+            cc1.wait()
+        finally:
+            cc1.kill()
+    if cc1.returncode:
+        return cc1.returncode
+
     level = next((word[2:] for word in reversed(job) if re.fullmatch(r"-O\w*", word)), "0")
     level = {"": "1", "g": "1", "fast": "3", "4": "3"}.get(level, level)
 
@@ -76,7 +80,7 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         checks_unmarked=job[-2] == "ir" and not any(w.startswith("-save-temps") for w in job),
     )
     try:
-        module = passes_for(request.mode).instrument(llvm.Module(bitcode), optimise, options)
+        module = passes.instrument(llvm.Module(bitcode), optimise, options)
         if debugging("verify"):
             module.verify()
         module.write(bitcode)
