@@ -3,10 +3,13 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
+
+import pytest
 
 from redzone.toolchain.find import find_toolchain
 
@@ -26,6 +29,9 @@ OVERFLOW = """
     }
 """
 
+# The tests must pass with only Python and gcc. .ci/run installs these too.
+OPTIONAL_TOOLS = {"cmake", "gdb", "git", "strace"}
+
 ASAN_KINDS = {
     "heap-use-after-free": "use-after-free",
     "attempting double-free": "double-free",
@@ -43,6 +49,9 @@ ASAN_KINDS = {
 
 def run(*command, stdin=None, timeout=300, **variables):
     """A variable set to None is removed."""
+    for tool in OPTIONAL_TOOLS.intersection(map(str, command[:1])):
+        if not shutil.which(tool):
+            pytest.skip(f"{tool} is not installed")
     environment = {k: str(v) for k, v in (os.environ | variables).items() if v is not None}
     return subprocess.run(
         [str(word) for word in command],

@@ -1,4 +1,4 @@
-"""Every program of the corpus gets its verdict, its twin is clean, and ASan's differences are known."""
+"""Each corpus program gets its verdict, its twin is clean, and ASan differs only where noted."""
 
 import re
 import signal
@@ -39,6 +39,8 @@ class Case:
         ]
 
     def build(self, compilers, *extra):
+        if "-lbsd" in self.header("flags") and not Path("/usr/include/bsd").exists():
+            pytest.skip("libbsd-dev is not installed")
         compiler = compilers[self.path.suffix == ".cpp"]
         flags = [
             f for f in self.header("flags").split() if f != "--strict" or compiler[0] in (CC, CXX)

@@ -53,7 +53,9 @@ class Escapes:
                         continue
                     touched = accessed[user, pointer]
                 elif opcode in (Opcode.CALL, Opcode.INVOKE):
-                    if body.name_of(user.callee).startswith(_OWN_BUSINESS if is_own else _NO_ACCESS):
+                    if body.name_of(user.callee).startswith(
+                        _OWN_BUSINESS if is_own else _NO_ACCESS
+                    ):
                         continue
                     touched = self._reach_in_callee(user, pointer, depth)
                     calls.append(user)

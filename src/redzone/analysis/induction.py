@@ -111,7 +111,7 @@ class Induction:
         return builder.binary(opcode, left, right)
 
     def counted_exit(self) -> Exit | None:
-        """The test that ends the loop, if it is the only way out and its outcome can be computed."""
+        """The test that ends the loop, if it is the only way out and can be worked out ahead."""
         condition = self._latch.terminator.condition
         is_only_exit = self._body.graph.exiting(self._loop) == self._loop.latches
         if not is_only_exit or not condition or condition.opcode != Opcode.ICMP:

@@ -21,14 +21,18 @@ class Scopes:
         for alloca in body.allocas:
             count = alloca.operand(0).integer
             if count is not None and alloca.block == body.graph.blocks[0]:
-                self.fixed[alloca] = Local(alloca, count * body.module.size_of(alloca.allocated_type), [])
+                self.fixed[alloca] = Local(
+                    alloca, count * body.module.size_of(alloca.allocated_type), []
+                )
             else:
                 self.dynamic.append(alloca)
         if self._markers_are_reliable():
             for marker in body.lifetimes:
                 if marker.local in self.fixed:
                     self.fixed[marker.local].markers.append(marker)
-        scoped = [local.alloca for local in self.fixed.values() if any(m.begins for m in local.markers)]
+        scoped = [
+            local.alloca for local in self.fixed.values() if any(m.begins for m in local.markers)
+        ]
         self._bits = {alloca: 1 << number for number, alloca in enumerate(scoped)}
         self._alive = self._find_alive() if scoped else {}
 
@@ -43,7 +47,9 @@ class Scopes:
     def _markers_are_reliable(self) -> bool:
         # longjmp can lead back into a scope that has ended, and older optimisers merge markers.
         jumps_back = any(call.instruction.call_has("returns_twice") for call in self._body.calls)
-        return not jumps_back and all(marker.local.opcode in (Opcode.ALLOCA, Opcode.NONE) for marker in self._body.lifetimes)
+        return not jumps_back and all(
+            marker.local.opcode in (Opcode.ALLOCA, Opcode.NONE) for marker in self._body.lifetimes
+        )
 
     def _after(self, marker: Lifetime, alive: int) -> int:
         bit = self._bits.get(marker.local, 0)
@@ -58,7 +64,9 @@ class Scopes:
                     kept, made = self._after(step, kept), self._after(step, made)
             transfers.append(Transfer(kept, made))
         found = {}
-        for steps, alive in zip(self._body.steps, facts_on_every_path(self._body.graph, transfers), strict=True):
+        for steps, alive in zip(
+            self._body.steps, facts_on_every_path(self._body.graph, transfers), strict=True
+        ):
             for step in steps:
                 if isinstance(step, Lifetime):
                     alive = self._after(step, alive)

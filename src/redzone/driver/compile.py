@@ -59,15 +59,14 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
     level = {"": "1", "g": "1", "fast": "3", "4": "3"}.get(level, level)
 
     def optimise(module: llvm.Module) -> llvm.Module:
-        if any(map(_NEEDS_CLANGS_OPTIMISER.fullmatch, job)):
+        # LLVM's named pipelines decide by the level alone whether to vectorise.
+        vectorises = {flag in job for flag in ("-vectorize-loops", "-vectorize-slp")}
+        if vectorises != {level in "23s"} or any(map(_NEEDS_CLANGS_OPTIMISER.fullmatch, job)):
             module.write(bitcode)
             _run_stage(_staged(job, "-emit-llvm-bc", source=bitcode, to=bitcode))
             return llvm.Module(bitcode)
         unroll = "-funroll-loops" in job or (level not in "01" and "-fno-unroll-loops" not in job)
-        module.run_passes(
-            f"default<O{level}>",
-            llvm.Tuning(unroll, "-vectorize-loops" in job, "-vectorize-slp" in job),
-        )
+        module.run_passes(f"default<O{level}>", unroll=unroll)
         if "-w" not in job:
             sys.stderr.writelines(f"warning: {warning}\n" for warning in module.warnings)
         return module

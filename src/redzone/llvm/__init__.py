@@ -8,7 +8,7 @@ from redzone.llvm.builder import Builder
 from redzone.llvm.debug import Location
 from redzone.llvm.enums import Kind, Linkage, Opcode, Predicate, Visibility
 from redzone.llvm.library import load
-from redzone.llvm.module import Module, Tuning
+from redzone.llvm.module import Module
 from redzone.llvm.symbols import Function, Global
 from redzone.llvm.types import Type
 from redzone.llvm.values import Block, Value
@@ -24,7 +24,6 @@ __all__ = [
     "Module",
     "Opcode",
     "Predicate",
-    "Tuning",
     "Type",
     "Value",
     "Visibility",

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from redzone.errors import RedzoneError
 from redzone.llvm import debug
@@ -24,14 +23,6 @@ from redzone.llvm.values import Block, Value, attribute_kind
 _ERROR, _WARNING = 0, 1
 _RETURN_STATUS = 2
 _DEFAULT_LEVEL, _PIC, _DEFAULT_CODE_MODEL = 2, 2, 0
-
-
-class Tuning(NamedTuple):
-    """What clang tells the optimiser beside the pipeline's name."""
-
-    unroll: bool = False
-    vectorize_loops: bool = False
-    vectorize_slp: bool = False
 
 
 def _chain(first: int, following: Callable[..., int]) -> Iterator[int]:
@@ -123,13 +114,10 @@ class Module:
             target, triple, b"", b"", _DEFAULT_LEVEL, _PIC, _DEFAULT_CODE_MODEL
         )
 
-    def run_passes(self, pipeline: str, tuning: Tuning | None = None) -> None:
-        tuning = tuning or Tuning()
+    def run_passes(self, pipeline: str, *, unroll: bool = False) -> None:
         options = wide.CreatePassBuilderOptions()
-        wide.PassBuilderOptionsSetLoopUnrolling(options, tuning.unroll)
-        wide.PassBuilderOptionsSetLoopInterleaving(options, tuning.unroll)
-        wide.PassBuilderOptionsSetLoopVectorization(options, tuning.vectorize_loops)
-        wide.PassBuilderOptionsSetSLPVectorization(options, tuning.vectorize_slp)
+        wide.PassBuilderOptionsSetLoopUnrolling(options, unroll)
+        wide.PassBuilderOptionsSetLoopInterleaving(options, unroll)
         if error := wide.RunPasses(self.handle, pipeline.encode(), self._machine(), options):
             self._errors.append(c_string(wide.GetErrorMessage(error)))
         if self._errors:
@@ -261,7 +249,9 @@ class Module:
         return wide.CreateEnumAttribute(self.context, attribute_kind(name), value)
 
     def string_attribute(self, name: str, value: str = "") -> int:
-        return wide.CreateStringAttribute(self.context, name.encode(), len(name), value.encode(), len(value))
+        return wide.CreateStringAttribute(
+            self.context, name.encode(), len(name), value.encode(), len(value)
+        )
 
     def no_capture_attribute(self) -> int:
         return self.attribute("captures" if attribute_kind("captures") else "nocapture")

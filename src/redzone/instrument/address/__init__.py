@@ -34,7 +34,9 @@ def instrument(module: Module, optimise: Callable[[Module], Module], options: Op
     for function in _checked_functions(module):
         copy_value_parameters(module, function)
     bodies = _bodies(module)
-    unit = Unit(Runtime(module), options, harmless_functions(module, bodies), Escapes(bodies), arrays)
+    unit = Unit(
+        Runtime(module), options, harmless_functions(module, bodies), Escapes(bodies), arrays
+    )
     # Escape analysis looks into callees, so no function may change until all have been planned.
     for apply in [instrument_function(unit, body) for body in bodies]:
         apply()

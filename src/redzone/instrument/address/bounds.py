@@ -178,7 +178,9 @@ class _Objects:
         return writers[0] if is_plain else None
 
     def _is_relocated(self, address: Address) -> bool:
-        return not self._unit.options.strict and any(self._is_difference(index, 6) for index, _ in address.terms)
+        return not self._unit.options.strict and any(
+            self._is_difference(index, 6) for index, _ in address.terms
+        )
 
     def _is_difference(self, value: Value, depth: int) -> bool:
         value = self._stored_value(value)

@@ -252,7 +252,9 @@ def _pad_dynamic_locals(unit: Unit, body: Body, locals_: Locals, exits: list[Val
         padded = builder.allocate(module.i8, max(16, alloca.alignment), padded_size)
         if unit.options.strict:  # stale pointers in the red zones would hide leaks
             builder.fill(padded, 0, zone)
-            builder.fill(builder.offset(padded, builder.subtract(padded_size, zone + 16)), 0, zone + 16)
+            builder.fill(
+                builder.offset(padded, builder.subtract(padded_size, zone + 16)), 0, zone + 16
+            )
         note = unit.notes.frame([locals_.describe(alloca, zone, DYNAMIC_SIZE)])
         unit.runtime.call(
             builder,

@@ -20,7 +20,7 @@ _BEFORE_ALL_CONSTRUCTORS = 1
 
 
 def has_final_size(variable: Global) -> bool:
-    """Whether nothing legal can lie past its end. Programs walk from one to the next in a section."""
+    """Whether nothing legal lies past its end. In a section, programs walk on to the next."""
     return (
         not variable.is_declaration
         and variable.linkage in _SAME_EVERYWHERE

@@ -70,7 +70,7 @@ def try_to_join(open_groups: dict[object, Group], access: Access) -> bool:
 
 
 def _sure_to_follow(body: Body, block: int, is_clear: list[bool]) -> int | None:
-    """The block where all paths from this one meet, if they are short, clear and lead only there."""
+    """Where all paths from this block meet, if they are short and clear and no other joins."""
     graph = body.graph
     seen, frontier, latest = {block}, set(), block
     for _ in range(_LARGEST_DETOUR):
@@ -110,7 +110,12 @@ def members_of(unit: Unit, group: Group, low: int, at: Location) -> list[Member]
     """For a check that starts at offset `low`, and has the source position `at`."""
     locations = [at, *map(location_of, group[1:])]
     return [
-        Member(a.address.offset - low, a.size, a.is_write, 0 if where == at else unit.notes.place(where))
+        Member(
+            a.address.offset - low,
+            a.size,
+            a.is_write,
+            0 if where == at else unit.notes.place(where),
+        )
         for a, where in zip(group, locations, strict=True)
     ]
 
@@ -128,7 +133,10 @@ def _tight_start(low: int, high: int) -> int:
 def emit(unit: Unit, family: Family) -> None:
     module, builder, leader = unit.module, unit.builder, family.groups[0][0]
     if leader.size > WIDEST_CHECK:
-        size, is_write = module.constant(module.i64, leader.size), module.constant(module.i32, leader.is_write)
+        size, is_write = (
+            module.constant(module.i64, leader.size),
+            module.constant(module.i32, leader.is_write),
+        )
         builder.before(leader.instruction, location_of(leader))
         unit.runtime.call(builder, "check_range", leader.pointer, size, is_write)
         return
@@ -139,7 +147,9 @@ def emit(unit: Unit, family: Family) -> None:
     for group in family.groups:
         first, (_, high) = group[0], extent(group)
         location = location_of(first)
-        start = builder.before(first.instruction, location).offset(first.pointer, low - first.address.offset)
+        start = builder.before(first.instruction, location).offset(
+            first.pointer, low - first.address.offset
+        )
         members = members_of(unit, group, low, location)
         if is_anchored:
             site, high = unit.notes.site(SiteKind.ANCHORED, members, -low), max(high, 0)
@@ -147,4 +157,6 @@ def emit(unit: Unit, family: Family) -> None:
             site = unit.notes.site(SiteKind.FIXED, members)
         if len(family.groups) > 1:
             shadow = shadow or builder.word(builder.load(module.i8, shadow_address(builder, start)))
-        unit.assembly.check_fixed(start, high - low, site, shadow)
+        unit.assembly.check_fixed(
+            start, high - low, site, shadow, seems_aligned=low % GRANULE == 0 and high - low >= 4
+        )

@@ -11,8 +11,16 @@ class Locals(Scopes):
     def __init__(self, unit: Unit, body: Body) -> None:
         super().__init__(body)
         self._unit = unit
-        maybe_dead = {a.address.base for a in body.accesses if not self.is_alive(a.address.base, a.instruction)}
-        self.framed = {alloca: local for alloca, local in self.fixed.items() if alloca in maybe_dead or not self._is_contained(local)}
+        maybe_dead = {
+            a.address.base
+            for a in body.accesses
+            if not self.is_alive(a.address.base, a.instruction)
+        }
+        self.framed = {
+            alloca: local
+            for alloca, local in self.fixed.items()
+            if alloca in maybe_dead or not self._is_contained(local)
+        }
 
     def _is_contained(self, local: Local) -> bool:
         if not self._unit.options.optimise_checks:

@@ -88,7 +88,10 @@ class Notes:
         return [variable.offset, variable.size, self._text(variable.name), _Link(variable.place)]
 
     def site(self, kind: int, members: Sequence[Member], stride: int = 0, variable: int = 0) -> int:
-        extent = max(stride * (kind == SiteKind.ANCHORED), *(member.offset + member.size for member in members))
+        extent = max(
+            stride * (kind == SiteKind.ANCHORED),
+            *(member.offset + member.size for member in members),
+        )
         fields = [kind, len(members), extent, stride, _Link(variable)]
         for offset, size, is_write, place in members:
             fields += offset, size, is_write, _Link(place)

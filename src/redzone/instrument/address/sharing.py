@@ -16,7 +16,9 @@ from redzone.instrument.address.abi import WIDEST_CHECK
 from redzone.instrument.address.groups import Family, Group, extent
 
 
-def share_shadow(body: Body, groups: list[Group], invalidates: Callable[[Step], bool]) -> list[Family]:
+def share_shadow(
+    body: Body, groups: list[Group], invalidates: Callable[[Step], bool]
+) -> list[Family]:
     by_base: dict[object, list[Group]] = {}
     for group in groups:
         by_base.setdefault(group[0].address[:2], []).append(group)
@@ -47,7 +49,9 @@ def share_shadow(body: Body, groups: list[Group], invalidates: Callable[[Step], 
                 leaders[base] = leaders.get(base, 0) | 1 << number
             loaded |= 1 << number
     # In the order given, which matters where one instruction has two checks.
-    every = (led_by.get(numbers[g[0]]) if g[0] in numbers else Family([g], *extent(g)) for g in groups)
+    every = (
+        led_by.get(numbers[g[0]]) if g[0] in numbers else Family([g], *extent(g)) for g in groups
+    )
     return [family for family in every if family]
 
 

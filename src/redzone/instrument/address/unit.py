@@ -9,10 +9,15 @@ from redzone.instrument.address.x86_64 import Assembly
 from redzone.llvm import Builder, Function
 
 
-
 class Unit:
     def __init__(
-        self, runtime: Runtime, options: Options, harmless: set[Function], escapes: Escapes, arrays: list[Array]) -> None:
+        self,
+        runtime: Runtime,
+        options: Options,
+        harmless: set[Function],
+        escapes: Escapes,
+        arrays: list[Array],
+    ) -> None:
         self.module = module = runtime.module
         self.runtime = runtime
         self.options = options

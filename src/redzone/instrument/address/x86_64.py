@@ -26,6 +26,16 @@ leaq $0, %r11
 _FIND_SHADOW = "leaq $0, %r11\nshrq $$3, %r11\n"
 _LOAD_SHADOW = _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\n"
 _CALL = "call *__redzone_recheck"
+# The inline test fails in an object's last granule. An aligned address is soon cleared.
+_CALL_UNLESS_ALIGNED = f"""\
+testb $$7, %r11b
+jnz .Lrz_call${{:uid}}
+shrq $$3, %r11
+cmpb $$${{3:c}}+7, {SHADOW_OFFSET}(%r11)
+jbe .Lrz_resume${{:uid}}
+shlq $$3, %r11
+.Lrz_call${{:uid}}:
+{_CALL}"""
 _CALL_WITH = "pushq $3\ncall *__redzone_recheck_with"
 
 
@@ -37,10 +47,17 @@ class Assembly:
         module.append_assembly(".weak __redzone_recheck\n.weak __redzone_recheck_with")
         self._byte_in_memory = module.type_attribute("elementtype", module.i8)
         limit = f"${{3:c}}+{GRANULE - 1}"
-        self._fixed = self._define(
-            _FIND_SHADOW + f"cmpb $3, {SHADOW_OFFSET}(%r11)", jump="ja", call=_CALL, limit=limit, extra="i"
-        )
-        self._loaded = self._define("cmpb $3, ${4:b}", jump="ja", call=_CALL, limit=limit, extra="i,r")
+        tests = {
+            False: (_FIND_SHADOW + f"cmpb $3, {SHADOW_OFFSET}(%r11)", "i"),
+            True: ("cmpb $3, ${4:b}", "i,r"),
+        }
+        self._fixed = {
+            (is_loaded, seems_aligned): self._define(
+                test, jump="ja", call=call, limit=limit, extra=extra
+            )
+            for is_loaded, (test, extra) in tests.items()
+            for seems_aligned, call in ((False, _CALL), (True, _CALL_UNLESS_ALIGNED))
+        }
         self._range = self._define(
             _LOAD_SHADOW + f"addq $4, %r11\ncmpq $${REACH}, %r11",
             jump="ja", call=_CALL_WITH, extra="re,re",
@@ -61,13 +78,20 @@ class Assembly:
         function.add(self._module.attribute("noredzone"))
         function.add(self._module.string_attribute("indirect-tls-seg-refs"))
 
-    def check_fixed(self, pointer: Value, size: int, site: int, shadow: Value | None = None) -> None:
+    def check_fixed(
+        self,
+        pointer: Value,
+        size: int,
+        site: int,
+        shadow: Value | None = None,
+        *,
+        seems_aligned: bool = False,
+    ) -> None:
         """`shadow` is the pointer's shadow byte, if that has been loaded already."""
         limit = self._number(REACH - (GRANULE - 1) - size)
-        if shadow:
-            self._emit(self._loaded, pointer, site, limit, shadow)
-        else:
-            self._emit(self._fixed, pointer, site, limit)
+        self._emit(
+            self._fixed[bool(shadow), seems_aligned], pointer, site, limit, *filter(None, [shadow])
+        )
 
     def check_range(self, pointer: Value, length: Value, site: int) -> None:
         builder = self._builder
@@ -79,7 +103,9 @@ class Assembly:
         builder = self._builder
         distance = builder.intrinsic("llvm.umin", offset, REACH)
         misalignment = builder.binary(Opcode.AND, builder.word(base), GRANULE - 1)
-        self._emit(self._range, base, site, offset, builder.add(builder.add(distance, misalignment), size))
+        self._emit(
+            self._range, base, site, offset, builder.add(builder.add(distance, misalignment), size)
+        )
 
     def check_bounds(self, start: Value, offset: Value, limit: Value, site: int) -> None:
         """Fails unless `offset < limit`, both unsigned."""

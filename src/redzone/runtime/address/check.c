@@ -120,7 +120,8 @@ RZ_NOINLINE void rz_mode_check(const char *via, uintptr_t begin, size_t size, bo
 }
 
 RZ_INLINE bool members_hold(const struct rz_site *site, uintptr_t address) {
-  for (const struct rz_member *member = site->members; member < site->members + site->count; member++)
+  for (const struct rz_member *member = site->members; member < site->members + site->count;
+       member++)
     if (rz_shadow_valid_prefix(address + member->offset, member->size) < member->size)
       return false;
   return true;
@@ -138,7 +139,8 @@ RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t si
   return rz_stays_in(rz_spans[rz_units[rz_unit_of(base)].first].block, base, access);
 }
 
-__attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site, uintptr_t address, uintptr_t extra) {
+__attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site,
+                                                       uintptr_t address, uintptr_t extra) {
   switch (site->kind) {
   case RZ_SITE_FIXED:
     return members_hold(site, address);
@@ -147,7 +149,8 @@ __attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *sit
   case RZ_SITE_LOOP:
     return extra <= LONGEST_PIECE && rz_shadow_valid_prefix(address, extra) == extra;
   case RZ_SITE_DERIVED:
-    return rz_has_shadow(address + extra) && derived_access_holds(address, address + extra, site->extent);
+    return rz_has_shadow(address + extra) &&
+           derived_access_holds(address, address + extra, site->extent);
   case RZ_SITE_OVERLAP:
     return extra + site->extent == 0; // a copy onto itself
   default:
@@ -186,7 +189,9 @@ static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, u
       site->kind == RZ_SITE_GLOBAL_BOUNDS ? "global-buffer-overflow" : "stack-buffer-overflow";
   if (site->kind == RZ_SITE_DYNAMIC_BOUNDS) {
     struct rz_block block = rz_block_at(object);
-    if (block.state && block.begin == object && *block.state == RZ_SLOT_LIVE)
+    bool is_live = block.state && block.begin == object && *block.state == RZ_SLOT_LIVE;
+    // The program's own operator new may have asked for more than it was asked for.
+    if (is_live && (offset > block.size || block.size - offset < site->extent))
       kind = "heap-buffer-overflow";
     else if (!object || *rz_shadow(object - 1) != RZ_POISON_STACK)
       return; // not from our heap, or moved since: the shadow check has the last word
@@ -205,7 +210,9 @@ static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, u
 // An access that leaves its object is that object's overflow, whatever it lands in.
 static void check_derived(uintptr_t base, struct access access) {
   struct rz_object object = rz_object_at(base);
-  if (!object.overflow || rz_stays_in(object.range, base, (struct rz_range){access.address, access.address + access.size})) {
+  if (!object.overflow ||
+      rz_stays_in(object.range, base,
+                  (struct rz_range){access.address, access.address + access.size})) {
     check_access(access);
   } else if (begin_access_finding(object.overflow, access)) {
     if (rz_range_has(object.range, access.address))
@@ -215,7 +222,8 @@ static void check_derived(uintptr_t base, struct access access) {
   }
 }
 
-static void report_outside_member(uintptr_t start, const struct rz_variable *member, struct access access) {
+static void report_outside_member(uintptr_t start, const struct rz_variable *member,
+                                  struct access access) {
   struct rz_range range = {start, start + member->size};
   if (check_access(access) || !begin_access_finding("intra-object-overflow", access))
     return;
@@ -225,7 +233,8 @@ static void report_outside_member(uintptr_t start, const struct rz_variable *mem
   rz_finding_end();
 }
 
-__attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t address, uintptr_t extra) {
+__attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t address,
+                                          uintptr_t extra) {
   switch (site->kind) {
   case RZ_SITE_FIXED:
     check_members(site, address);
@@ -241,7 +250,8 @@ __attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t 
     check_derived(address, member_access(site->members, address + extra));
     break;
   case RZ_SITE_MEMBER_BOUNDS:
-    report_outside_member(address, rz_follow(&site->variable), member_access(site->members, address + extra));
+    report_outside_member(address, rz_follow(&site->variable),
+                          member_access(site->members, address + extra));
     break;
   case RZ_SITE_OVERLAP:
     rz_libc_apart("memcpy", address, site->extent, address - extra - site->extent, site->extent);
@@ -253,15 +263,18 @@ __attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t 
 
 RZ_EXPORT void __redzone_check_derived(uintptr_t base, uintptr_t begin, size_t size, int is_write) {
   size_t offset = begin - base;
-  if (!size || (offset <= RZ_REACH && size <= RZ_REACH && rz_mode_surely_valid(base, offset + size)))
+  if (!size ||
+      (offset <= RZ_REACH && size <= RZ_REACH && rz_mode_surely_valid(base, offset + size)))
     return;
   if (size > LONGEST_PIECE || !rz_has_shadow(begin) || !derived_access_holds(base, begin, size))
     check_derived(base, (struct access){begin, size, is_write, NULL, NULL});
 }
 
-RZ_EXPORT void __redzone_check_member(uintptr_t start, size_t offset, size_t size, int is_write, const struct rz_variable *member) {
+RZ_EXPORT void __redzone_check_member(uintptr_t start, size_t offset, size_t size, int is_write,
+                                      const struct rz_variable *member) {
   if (size && (offset > member->size || size > member->size - offset))
-    report_outside_member(start, member, (struct access){start + offset, size, is_write, NULL, NULL});
+    report_outside_member(start, member,
+                          (struct access){start + offset, size, is_write, NULL, NULL});
 }
 
 // For accesses that are too wide for an inline check.

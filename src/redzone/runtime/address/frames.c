@@ -138,7 +138,8 @@ RZ_INLINE void fill_shadow(uint8_t *shadow, uint8_t value, size_t count) {
 }
 
 // Give a VLA or an alloca its red zones, in an area of `area_size` bytes whose shadow is clear.
-RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size, size_t size, const struct rz_frame_note *note) {
+RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size, size_t size,
+                                       const struct rz_frame_note *note) {
   struct rz_thread *thread = RZ_LIKELY(rz_self) ? rz_self : rz_thread_current();
   uintptr_t area = (uintptr_t)frame;
   // Written first, so that a size too large for the stack faults here.
@@ -150,7 +151,9 @@ RZ_EXPORT void __redzone_enter_dynamic(struct rz_frame *frame, size_t area_size,
   uint8_t *end = rz_shadow(rz_align_up(begin + size, RZ_GRANULE));
   // The ramp may start in the left red zone, which is then written over it.
   size_t count = rz_min(end - rz_shadow(area), 32);
-  rz_shadow_copy(end - count, &rz_shadow_ramps[size % RZ_GRANULE][RZ_RAMP_END + (size % RZ_GRANULE != 0)] - count, count);
+  rz_shadow_copy(
+      end - count,
+      &rz_shadow_ramps[size % RZ_GRANULE][RZ_RAMP_END + (size % RZ_GRANULE != 0)] - count, count);
   fill_shadow(rz_shadow(area), RZ_POISON_STACK, (begin - area) / RZ_GRANULE);
   fill_shadow(end, RZ_POISON_STACK, rz_shadow(area + area_size) - end);
 }
@@ -213,26 +216,31 @@ struct rz_range rz_frames_slot_at(const struct rz_thread *thread, uintptr_t addr
 }
 
 // Looks at no more than the `latest` areas of real stacks.
-static const struct rz_frame *frame_holding(const struct rz_thread *thread, uintptr_t address, size_t latest) {
+static const struct rz_frame *frame_holding(const struct rz_thread *thread, uintptr_t address,
+                                            size_t latest) {
   uintptr_t slot = rz_frames_slot_at(thread, address).begin;
   if (slot)
     return (const struct rz_frame *)slot;
   const struct rz_areas *areas = &thread->mode.stack_areas;
   for (size_t i = RZ_LOAD(areas->count); i-- && latest--;)
-    if (rz_range_has(areas->items[i], address) && *rz_shadow(areas->items[i].begin) == RZ_POISON_STACK)
+    if (rz_range_has(areas->items[i], address) &&
+        *rz_shadow(areas->items[i].begin) == RZ_POISON_STACK)
       return (const struct rz_frame *)areas->items[i].begin;
   return NULL;
 }
 
-static struct rz_range range_in_frame(const struct rz_frame *frame, const struct rz_variable *variable) {
+static struct rz_range range_in_frame(const struct rz_frame *frame,
+                                      const struct rz_variable *variable) {
   uintptr_t begin = (uintptr_t)frame + variable->offset;
-  return (struct rz_range){begin, begin + (variable->size == UINT64_MAX ? frame->dynamic_size : variable->size)};
+  return (struct rz_range){
+      begin, begin + (variable->size == UINT64_MAX ? frame->dynamic_size : variable->size)};
 }
 
 static const struct rz_variable *nearest_variable(const struct rz_frame *frame, uintptr_t address) {
   const struct rz_variable *nearest = frame->note->variables;
   const struct rz_variable *last = nearest + frame->note->count - 1;
-  while (nearest < last && rz_range_distance(range_in_frame(frame, nearest + 1), address) < rz_range_distance(range_in_frame(frame, nearest), address))
+  while (nearest < last && rz_range_distance(range_in_frame(frame, nearest + 1), address) <
+                               rz_range_distance(range_in_frame(frame, nearest), address))
     nearest++;
   return nearest;
 }

@@ -110,7 +110,9 @@ bool rz_globals_describe(uintptr_t address) {
   rz_lock(&rz_globals_lock);
   const struct rz_global *global = global_holding(address);
   uintptr_t padded = global ? global->padded : 0;
-  if (global || (global = thread_local_holding(address, &padded)))
+  if (!global)
+    global = thread_local_holding(address, &padded);
+  if (global)
     rz_variable_record(padded == global->padded ? "global" : "thread-local", global->variable,
                        variable_range(global, padded));
   rz_unlock(&rz_globals_lock);

@@ -3,10 +3,11 @@
 #include "address/frames.h"
 #include "address/globals.h"
 #include "core/thread.h"
+#include "heap/spans.h"
 
 const uint8_t rz_freed_slot_shadow[RZ_QUICK_SLOT / RZ_GRANULE] = {
     RZ_POISON_HEAP, RZ_POISON_HEAP, [2 ... RZ_QUICK_SLOT / RZ_GRANULE - 1] = RZ_POISON_FREED};
-_Static_assert((int)RZ_SLOT_HEADER == (int)RZ_HEADER_SIZE, "the shadow must know a slot's layout");
+_Static_assert(RZ_SLOT_HEADER == sizeof(struct rz_header), "the shadow must know a slot's layout");
 
 void rz_mode_init(void) { rz_shadow_init(); }
 struct rz_range rz_mode_reserved(void) { return rz_shadow_range(); }

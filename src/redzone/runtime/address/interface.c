@@ -34,7 +34,8 @@ RZ_EXPORT void __sanitizer_finish_switch_fiber(void *saved, uintptr_t *begin, si
 // A collector that scans stacks asks which of their words stand for frames elsewhere.
 RZ_EXPORT void *__asan_get_current_fake_stack(void) { return rz_thread_current(); }
 
-RZ_EXPORT void *__asan_addr_is_in_fake_stack(struct rz_thread *thread, uintptr_t address, uintptr_t *begin, uintptr_t *end) {
+RZ_EXPORT void *__asan_addr_is_in_fake_stack(struct rz_thread *thread, uintptr_t address,
+                                             uintptr_t *begin, uintptr_t *end) {
   struct rz_range slot = thread ? rz_frames_slot_at(thread, address) : (struct rz_range){0, 0};
   struct rz_frame *room = slot.begin ? ((struct rz_frame *)slot.begin)->room : NULL;
   if (room && begin)
@@ -44,11 +45,15 @@ RZ_EXPORT void *__asan_addr_is_in_fake_stack(struct rz_thread *thread, uintptr_t
   return room;
 }
 
-RZ_EXPORT void __sanitizer_set_death_callback(void (*callback)(void)) { rz_death_callback = callback; }
+RZ_EXPORT void __sanitizer_set_death_callback(void (*callback)(void)) {
+  rz_death_callback = callback;
+}
 
 RZ_EXPORT void __sanitizer_print_stack_trace(void) { rz_stack_print(); }
 
-RZ_EXPORT size_t __sanitizer_get_allocated_size(const void *pointer) { return rz_allocated_size(pointer); }
+RZ_EXPORT size_t __sanitizer_get_allocated_size(const void *pointer) {
+  return rz_allocated_size(pointer);
+}
 
 RZ_EXPORT int __sanitizer_get_ownership(uintptr_t address) {
   struct rz_block block = rz_block_at(address);
@@ -73,8 +78,12 @@ RZ_EXPORT void __lsan_enable(void) {
 }
 
 // Every mapping of the program's is a root already.
-RZ_EXPORT void __lsan_register_root_region(const void *begin, size_t size) { (void)begin, (void)size; }
-RZ_EXPORT void __lsan_unregister_root_region(const void *begin, size_t size) { (void)begin, (void)size; }
+RZ_EXPORT void __lsan_register_root_region(const void *begin, size_t size) {
+  (void)begin, (void)size;
+}
+RZ_EXPORT void __lsan_unregister_root_region(const void *begin, size_t size) {
+  (void)begin, (void)size;
+}
 
 RZ_EXPORT int __lsan_do_recoverable_leak_check(void) {
   struct rz_stack_top top;

@@ -33,10 +33,10 @@ struct rz_member {
 
 // What a site's check hands over, besides an address.
 enum rz_site_kind {
-  RZ_SITE_FIXED, // nothing: the members follow the address
-  RZ_SITE_LOOP,  // a length, over which the members repeat at each `stride`
+  RZ_SITE_FIXED,    // nothing: the members follow the address
+  RZ_SITE_LOOP,     // a length, over which the members repeat at each `stride`
   RZ_SITE_ANCHORED, // nothing, and the members are derived from the pointer `stride` bytes on
-  RZ_SITE_DERIVED, // the offset of an access that is derived from the address
+  RZ_SITE_DERIVED,  // the offset of an access that is derived from the address
   // These four give the offset of an access that is outside the object at the address.
   RZ_SITE_LOCAL_BOUNDS,
   RZ_SITE_GLOBAL_BOUNDS,

@@ -9,7 +9,8 @@ struct rz_object {
 };
 
 // Takes no lock and calls no library, so while a library loads it may be wrong about a global.
-__attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintptr_t base, struct rz_range access);
+__attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintptr_t base,
+                                                               struct rz_range access);
 
 struct rz_object rz_object_at(uintptr_t address);
 
@@ -19,5 +20,7 @@ RZ_INLINE bool rz_range_reaches(struct rz_range range, uintptr_t address) {
 
 // False only if `base` belongs to the object and the access does not.
 RZ_INLINE bool rz_stays_in(struct rz_range object, uintptr_t base, struct rz_range access) {
-  return !rz_range_reaches(object, base) || (rz_range_reaches(object, access.begin) && access.end - access.begin <= object.end - access.begin);
+  return !rz_range_reaches(object, base) ||
+         (rz_range_reaches(object, access.begin) &&
+          access.end - access.begin <= object.end - access.begin);
 }

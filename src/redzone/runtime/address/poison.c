@@ -69,7 +69,9 @@ RZ_EXPORT uintptr_t __asan_region_is_poisoned(uintptr_t begin, size_t size) {
 }
 
 // The elements lie in [begin, new_middle), and lay in [begin, old_middle).
-RZ_EXPORT void __sanitizer_annotate_contiguous_container(uintptr_t begin, uintptr_t end, uintptr_t old_middle, uintptr_t new_middle) {
+RZ_EXPORT void __sanitizer_annotate_contiguous_container(uintptr_t begin, uintptr_t end,
+                                                         uintptr_t old_middle,
+                                                         uintptr_t new_middle) {
   (void)begin;
   if (!rz_options.detect_container_overflow)
     return;
@@ -79,11 +81,15 @@ RZ_EXPORT void __sanitizer_annotate_contiguous_container(uintptr_t begin, uintpt
     poison(new_middle, rz_min(end, rz_align_up(old_middle, RZ_GRANULE)), RZ_POISON_CONTAINER);
 }
 
-RZ_EXPORT void __sanitizer_annotate_double_ended_contiguous_container(uintptr_t begin, uintptr_t end, uintptr_t old_first, uintptr_t old_last, uintptr_t new_first, uintptr_t new_last) {
+RZ_EXPORT void
+__sanitizer_annotate_double_ended_contiguous_container(uintptr_t begin, uintptr_t end,
+                                                       uintptr_t old_first, uintptr_t old_last,
+                                                       uintptr_t new_first, uintptr_t new_last) {
   if (!rz_options.detect_container_overflow)
     return;
   // A granule that the storage shares with what lies before it stays as it is.
-  uintptr_t old_begin = rz_max(rz_align_down(old_first, RZ_GRANULE), rz_align_up(begin, RZ_GRANULE));
+  uintptr_t old_begin =
+      rz_max(rz_align_down(old_first, RZ_GRANULE), rz_align_up(begin, RZ_GRANULE));
   uintptr_t old_end = rz_min(end, rz_align_up(old_last, RZ_GRANULE));
   if (new_first == new_last) {
     poison(old_begin, old_end, RZ_POISON_CONTAINER);
@@ -95,7 +101,8 @@ RZ_EXPORT void __sanitizer_annotate_double_ended_contiguous_container(uintptr_t 
   unpoison(rz_max(new_first, old_last), new_last);
 }
 
-RZ_EXPORT int __sanitizer_verify_contiguous_container(uintptr_t begin, uintptr_t middle, uintptr_t end) {
+RZ_EXPORT int __sanitizer_verify_contiguous_container(uintptr_t begin, uintptr_t middle,
+                                                      uintptr_t end) {
   size_t valid = rz_mode_valid_prefix(begin, end - begin);
   bool shares_last_granule = middle >= rz_align_down(end, RZ_GRANULE) && valid == end - begin;
   return !rz_options.detect_container_overflow || valid == middle - begin || shares_last_granule;

@@ -90,7 +90,8 @@ RZ_INLINE size_t rz_common_prefix(const char *a, const char *b, size_t limit) {
   for (; length < limit && length + 16 <= room; length += 16) {
     __m128i left = _mm_loadu_si128((const __m128i *)(a + length));
     __m128i same = _mm_cmpeq_epi8(left, _mm_loadu_si128((const __m128i *)(b + length)));
-    unsigned stops = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_and_si128(left, same), _mm_setzero_si128()));
+    unsigned stops =
+        _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_and_si128(left, same), _mm_setzero_si128()));
     if (stops)
       return length + __builtin_ctz(stops);
   }

@@ -18,7 +18,7 @@ enum { RZ_UNSET = -1 };
   FLAG(alloc_dealloc_mismatch, true) \
   FLAG(new_delete_type_mismatch, true) \
   FLAG(allocator_may_return_null, true) \
-  NUMBER(max_allocation_size_mb, 0, 1 << 20) \
+  NUMBER(max_allocation_size_mb, 0, 1048576) \
   NUMBER(malloc_context_size, 16, 256) \
   NUMBER(handle_segv, 1, 2) \
   NUMBER(handle_sigbus, 1, 2) \

@@ -10,12 +10,25 @@ size_t (*rz_strnlen)(const char *, size_t);
 extern struct rz_real __start_redzone_real[] __attribute__((visibility("hidden")));
 extern struct rz_real __stop_redzone_real[] __attribute__((visibility("hidden")));
 
+#ifdef RZ_PRELOADED
+// A checked program has a runtime of its own, which looks past this one.
+RZ_EXPORT __attribute__((disable_tail_calls)) void *__redzone_find_next(const char *name) {
+  return dlsym(RTLD_NEXT, name);
+}
+#endif
+
+static void *find_next(const char *name) { return dlsym(RTLD_NEXT, name); }
+
 void rz_real_init(void) {
-  rz_memcpy = dlsym(RTLD_NEXT, "memcpy");
-  rz_memset = dlsym(RTLD_NEXT, "memset");
-  rz_strlen = dlsym(RTLD_NEXT, "strlen");
-  rz_strnlen = dlsym(RTLD_NEXT, "strnlen");
+  rz_memset = find_next("memset"); // a look-up that fails allocates
+  void *(*find)(const char *) = find_next("__redzone_find_next");
+  if (!find)
+    find = find_next;
+  rz_memcpy = find("memcpy");
+  rz_memset = find("memset");
+  rz_strlen = find("strlen");
+  rz_strnlen = find("strnlen");
   for (struct rz_real *real = __start_redzone_real; real < __stop_redzone_real; real++)
-    real->function = dlsym(RTLD_NEXT, real->name);
+    real->function = find(real->name);
   dlerror(); // a failed look-up is ours, not the program's
 }

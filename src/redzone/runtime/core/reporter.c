@@ -69,8 +69,10 @@ static bool leave_for_supervisor(struct rz_range records) {
   const char *setting = rz_variable(reporter_environment, "REDZONE_RECORDS");
   int fd = (int)rz_parse_number(&setting, 10);
   struct stat file = {0};
-  if (*setting++ != ':' || RZ_SYSCALL(fstat, fd, &file) != 0 ||
-      file.st_ino != rz_parse_number(&setting, 10))
+  if (*setting != ':')
+    return false;
+  setting++;
+  if (RZ_SYSCALL(fstat, fd, &file) != 0 || file.st_ino != rz_parse_number(&setting, 10))
     return false;
   rz_write_all(fd, (const char *)records.begin, records.end - records.begin);
   return true;

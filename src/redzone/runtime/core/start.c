@@ -8,6 +8,7 @@
 #include "core/thread.h"
 #include "heap/sweep.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -64,6 +65,10 @@ void rz_start(char **environment) {
 
 static void start_from_loader(int count, char **arguments, char **environment) {
   (void)count, (void)arguments;
+#ifdef RZ_PRELOADED
+  if (!rz_is_runtime_code((uintptr_t)dlsym(RTLD_DEFAULT, "__redzone_register")))
+    return; // the program is checked, and has a runtime of its own
+#endif
   rz_start(environment);
 }
 

@@ -93,7 +93,7 @@ static void end_thread(void *record) {
 void rz_threads_init(void) {
   rz_thread_origins = rz_private_memory((RZ_THREAD_ID_LIMIT + 1) * sizeof *rz_thread_origins);
   struct rz_thread *thread = new_thread();
-  struct rlimit limit;
+  struct rlimit limit = {0};
   RZ_SYSCALL(getrlimit, RLIMIT_STACK, &limit);
   uintptr_t top = (uintptr_t)__libc_stack_end;
   thread->stack = (struct rz_range){top - rz_min(limit.rlim_cur, RZ_GIB), top};

@@ -33,7 +33,8 @@ static _Atomic(struct trace_table *) trace_table;
 
 static void replace_trace_table(unsigned bits) {
   size_t count = (size_t)1 << bits;
-  struct trace_table *table = rz_private_memory(sizeof *table + (count + TABLE_PROBES) * sizeof *table->entries);
+  struct trace_table *table =
+      rz_private_memory(sizeof *table + (count + TABLE_PROBES) * sizeof *table->entries);
   table->shift = 64 - bits;
   table->room = count / 3;
   RZ_STORE(trace_table, table);
@@ -56,12 +57,14 @@ static rz_trace_id store_trace(const struct call_frame *frame, size_t depth) {
     return 0;
   struct stored_trace *trace = stored_trace(id);
   // Code without frame pointers leaves any value in the register. A true caller is further up.
-  for (const struct call_frame *callee = NULL; trace->depth < depth && frame > callee; callee = frame, frame = frame->caller)
+  for (const struct call_frame *callee = NULL; trace->depth < depth && frame > callee;
+       callee = frame, frame = frame->caller)
     trace->pcs[trace->depth++] = frame->return_address;
   return id;
 }
 
-static RZ_NOINLINE rz_trace_id find_or_store_trace(struct trace_table *table, uint64_t hash, const struct call_frame *frame, size_t depth) {
+static RZ_NOINLINE rz_trace_id find_or_store_trace(struct trace_table *table, uint64_t hash,
+                                                   const struct call_frame *frame, size_t depth) {
   _Atomic uint64_t *entry = &table->entries[hash >> table->shift];
   for (int probes = 1; probes < TABLE_PROBES && *entry; probes++, entry++)
     if (*entry == table_entry(hash, *entry))
@@ -79,7 +82,9 @@ __attribute__((always_inline)) rz_trace_id rz_trace_capture(const void *first, u
   size_t readable = limit - sizeof(struct call_frame) - (uintptr_t)first;
   size_t depth = 0;
   uint64_t hash = 0;
-  for (const struct call_frame *frame = first; depth < greatest && (uintptr_t)frame - (uintptr_t)first <= readable; frame = frame->caller, depth++)
+  for (const struct call_frame *frame = first;
+       depth < greatest && (uintptr_t)frame - (uintptr_t)first <= readable;
+       frame = frame->caller, depth++)
     hash = (hash + frame->return_address) * multiplier;
   hash ^= hash >> 24 & UINT32_MAX;
   struct trace_table *table = RZ_LOAD(trace_table);
@@ -90,7 +95,8 @@ __attribute__((always_inline)) rz_trace_id rz_trace_capture(const void *first, u
 }
 
 struct rz_trace rz_trace_get(rz_trace_id id) {
-  if (!id || id >= rz_min(RZ_LOAD(trace_words_used), TRACE_WORDS) || stored_trace(id)->depth > RZ_TRACE_LIMIT)
+  if (!id || id >= rz_min(RZ_LOAD(trace_words_used), TRACE_WORDS) ||
+      stored_trace(id)->depth > RZ_TRACE_LIMIT)
     return (struct rz_trace){NULL, 0};
   return (struct rz_trace){stored_trace(id)->pcs, stored_trace(id)->depth};
 }

@@ -18,7 +18,8 @@ enum { LARGEST_SMALL_ALIGNMENT = 4096 };
 #define RELEASE_FROM (32 * RZ_MIB)
 
 // Passing the request itself to a slow path would make the fast path build it in memory.
-#define COPY_OF(r) ((struct rz_request){(r).via, (r).frame, (r).size, (r).alignment, (r).family, (r).zeroed})
+#define COPY_OF(r) \
+  ((struct rz_request){(r).via, (r).frame, (r).size, (r).alignment, (r).family, (r).zeroed})
 
 struct rz_span *rz_spans_with_room[RZ_CLASS_LIMIT];
 
@@ -110,7 +111,9 @@ RZ_INLINE void *publish_block(uintptr_t begin, _Atomic uint8_t *state) {
 RZ_INLINE void fill_small(uintptr_t begin, size_t size, uint8_t byte) {
   char *start = (char *)begin;
   size_t rounded = rz_align_up(size, 16);
-#define FILL_ENDS(width) (__builtin_memset_inline(start, byte, width), __builtin_memset_inline(start + rounded - (width), byte, width))
+#define FILL_ENDS(width) \
+  (__builtin_memset_inline(start, byte, width), \
+   __builtin_memset_inline(start + rounded - (width), byte, width))
   if (rounded <= 16)
     __builtin_memset_inline(start, byte, 16);
   else if (rounded <= 48)
@@ -181,7 +184,8 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   span->block = (struct rz_range){begin, begin + request.size};
   span->header = new_header(thread, request);
   if (!request.zeroed)
-    rz_memset((void *)begin, FILL_BYTE, rz_min(request.size, taken.is_untouched ? FILL_LIMIT : REUSED_FILL_LIMIT));
+    rz_memset((void *)begin, FILL_BYTE,
+              rz_min(request.size, taken.is_untouched ? FILL_LIMIT : REUSED_FILL_LIMIT));
   else if (!taken.is_untouched && request.size >= RELEASE_FROM)
     rz_zero(begin, request.size);
   else if (!taken.is_untouched)
@@ -320,7 +324,8 @@ __attribute__((always_inline)) void rz_free(void *pointer, struct rz_request req
     __builtin_prefetch((const char *)pointer - RZ_HEADER_SIZE, 1);
     rz_trace_id trace = rz_thread_trace(thread, request.frame);
     struct rz_block block = rz_small_block_at(address);
-    if (RZ_LIKELY(block.begin == address && block.header->family == request.family && is_same_type(block, request) && claim_block(block))) {
+    if (RZ_LIKELY(block.begin == address && block.header->family == request.family &&
+                  is_same_type(block, request) && claim_block(block))) {
       retire_small(thread, block, trace);
       return;
     }

@@ -53,7 +53,8 @@ RZ_INLINE bool rz_in_small_span(uintptr_t address) {
 RZ_INLINE struct rz_block rz_small_block_at(uintptr_t address) {
   struct rz_unit unit = rz_units[rz_unit_of(address)];
   const struct rz_class *class = &rz_classes[unit.class];
-  return rz_small_block(unit.first, class, rz_slot_index(class, address - rz_unit_begin(unit.first)));
+  return rz_small_block(unit.first, class,
+                        rz_slot_index(class, address - rz_unit_begin(unit.first)));
 }
 
 struct rz_block rz_span_block(struct rz_span *span, size_t index);

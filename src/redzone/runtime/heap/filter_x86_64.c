@@ -24,21 +24,25 @@ static size_t filter_plain(const uintptr_t *words, size_t count, uintptr_t *poin
 // For each mask of four words, the order of 32-bit halves that brings the chosen ones to the front.
 static uint32_t packing_orders[16][8] __attribute__((aligned(32)));
 
-__attribute__((target("avx2,popcnt"))) static size_t filter_avx2(const uintptr_t *words, size_t count, uintptr_t *pointers) {
+__attribute__((target("avx2,popcnt"))) static size_t
+filter_avx2(const uintptr_t *words, size_t count, uintptr_t *pointers) {
   const __m256i heap = _mm256_set1_epi64x(RZ_HEAP_BASE >> HEAP_BITS);
   size_t found = 0;
   size_t i = 0;
   for (; i + 4 <= count; i += 4) {
     __builtin_prefetch(words + i + PREFETCH_AHEAD);
     __m256i lanes = _mm256_loadu_si256((const __m256i *)(words + i));
-    unsigned mask = _mm256_movemask_pd((__m256d)_mm256_cmpeq_epi64(_mm256_srli_epi64(lanes, HEAP_BITS), heap));
-    _mm256_storeu_si256((__m256i *)(pointers + found), _mm256_permutevar8x32_epi32(lanes, *(const __m256i *)packing_orders[mask]));
+    unsigned mask =
+        _mm256_movemask_pd((__m256d)_mm256_cmpeq_epi64(_mm256_srli_epi64(lanes, HEAP_BITS), heap));
+    _mm256_storeu_si256((__m256i *)(pointers + found),
+                        _mm256_permutevar8x32_epi32(lanes, *(const __m256i *)packing_orders[mask]));
     found += __builtin_popcount(mask);
   }
   return found + filter_plain(words + i, count - i, pointers + found);
 }
 
-__attribute__((target("avx512f,popcnt"))) static size_t filter_avx512(const uintptr_t *words, size_t count, uintptr_t *pointers) {
+__attribute__((target("avx512f,popcnt"))) static size_t
+filter_avx512(const uintptr_t *words, size_t count, uintptr_t *pointers) {
   const __m512i heap = _mm512_set1_epi64(RZ_HEAP_BASE >> HEAP_BITS);
   size_t found = 0;
   for (size_t i = 0; i < count; i += 8) {
@@ -57,7 +61,8 @@ __attribute__((target("xsave"))) static bool supports(unsigned feature, uint64_t
   unsigned b = 0;
   unsigned c = 0;
   unsigned d = 0;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || (_xgetbv(0) & register_state) != register_state)
+  if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) ||
+      (_xgetbv(0) & register_state) != register_state)
     return false;
   return __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & feature;
 }

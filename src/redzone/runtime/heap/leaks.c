@@ -83,7 +83,8 @@ static bool is_unreached(struct rz_block block) { return *mark_of(block) == UNRE
 // The program has asked us to, or the only pointer may be in a register that we cannot read.
 static bool keep_if_exempt(struct rz_block block) {
   bool keep =
-      is_unreached(block) && (block.header->is_root || rz_thread_origins[block.header->allocating_thread].registers_lost);
+      is_unreached(block) &&
+      (block.header->is_root || rz_thread_origins[block.header->allocating_thread].registers_lost);
   if (keep)
     mark_block(block, REACHABLE);
   return keep;
@@ -167,11 +168,13 @@ extern int __lsan_is_turned_off(void) __attribute__((weak));
 
 // A leak in one of configure's probes would silently change its answer.
 static bool is_configure_probe(void) {
-  return rz_has_prefix(program_invocation_short_name, "conftest") && !program_invocation_short_name[sizeof "conftest" - 1];
+  return rz_has_prefix(program_invocation_short_name, "conftest") &&
+         !program_invocation_short_name[sizeof "conftest" - 1];
 }
 
 bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
-  if (!rz_options.detect_leaks || is_configure_probe() || (__lsan_is_turned_off && __lsan_is_turned_off()))
+  if (!rz_options.detect_leaks || is_configure_probe() ||
+      (__lsan_is_turned_off && __lsan_is_turned_off()))
     return false;
   rz_lock(&rz_scan_lock);
   if (!search) {

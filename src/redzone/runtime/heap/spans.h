@@ -18,7 +18,7 @@ struct rz_header {
   rz_trace_id allocated;
   uint16_t size; // small blocks only
   uint8_t family : 4;
-  uint8_t is_root : 4; // the program has said that it is no leak
+  uint8_t is_root : 4;   // the program has said that it is no leak
   uint8_t alignment_log; // 0 unless the program asked for an alignment
   rz_trace_id freed;
   uint16_t allocating_thread, freeing_thread;
@@ -30,8 +30,8 @@ enum rz_span_use { RZ_SPAN_NONE, RZ_SPAN_FREE, RZ_SPAN_IN_USE };
 struct rz_span {
   _Atomic uint8_t use;
   uint8_t class;
-  atomic_bool is_owned;   // by a thread's window
-  bool is_guarded; // the program has made some page of it unreadable
+  atomic_bool is_owned;     // by a thread's window
+  bool is_guarded;          // the program has made some page of it unreadable
   uint8_t sweeps_outlasted; // by a freed large block
   uint32_t units;
   struct rz_span *next, *previous; // in a list of free spans, or of spans with room

@@ -4,7 +4,6 @@
 #include "heap/allocate.h"
 #include "heap/filter.h"
 
-#define TUNE_A 5
 #define LEAST_BETWEEN_SWEEPS (2 * RZ_MIB)
 
 // A large block that outlasts several sweeps gives its pages back, if it is worth the page faults.
@@ -47,7 +46,8 @@ static void spare_gathered(void) {
 static void spare_blocks(struct rz_scanner *scanner, const uintptr_t *words, size_t count) {
   (void)scanner;
   for (size_t done = 0; done < count; done += POINTER_BATCH) {
-    gathered->count += gathered->filter(words + done, rz_min(count - done, POINTER_BATCH), gathered->pointers + gathered->count);
+    gathered->count += gathered->filter(words + done, rz_min(count - done, POINTER_BATCH),
+                                        gathered->pointers + gathered->count);
     if (gathered->count >= POINTER_BATCH)
       spare_gathered();
   }
@@ -92,7 +92,10 @@ static size_t release_slots(struct rz_span *span, uint8_t generation) {
 
 static void release_pages_if_spared(struct rz_span *span) {
   bool is_freed = RZ_LOAD(*rz_span_states(span)) >= RZ_SLOT_FREED_EVEN;
-  if (is_freed && span->units * RZ_UNIT >= RELEASE_SPARED_FROM && span->sweeps_outlasted < SWEEPS_BEFORE_RELEASE && ++span->sweeps_outlasted == SWEEPS_BEFORE_RELEASE)
+  if (!is_freed || span->units * RZ_UNIT < RELEASE_SPARED_FROM ||
+      span->sweeps_outlasted == SWEEPS_BEFORE_RELEASE)
+    return;
+  if (++span->sweeps_outlasted == SWEEPS_BEFORE_RELEASE)
     rz_release_pages(rz_span_range(span));
 }
 
@@ -158,7 +161,8 @@ RZ_NOINLINE void rz_sweep_account(struct rz_heap_cache *cache) {
 static size_t freed_bytes_due(bool heap_must_grow) {
   size_t freed = freed_since_sweep;
   size_t cost = rz_max(last_sweep_cost + allocated_since_sweep, freed) - freed;
-  return heap_must_grow ? rz_max(LEAST_BETWEEN_SWEEPS, cost * TUNE_A / 8) : rz_max(2 * LEAST_BETWEEN_SWEEPS, 2 * cost);
+  return heap_must_grow ? rz_max(LEAST_BETWEEN_SWEEPS, cost / 2)
+                        : rz_max(2 * LEAST_BETWEEN_SWEEPS, 2 * cost);
 }
 
 bool rz_sweep_if_due(bool heap_must_grow) {

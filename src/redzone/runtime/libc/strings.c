@@ -32,7 +32,7 @@ RZ_INLINE wint_t character_at(const void *text, size_t index, size_t unit, bool 
 
 // A comparison reads only as far as the first difference. Returns how many characters that is.
 RZ_INLINE size_t compare_strings(const char *via, const void *a, const void *b, size_t limit,
-                               size_t unit, bool folds) {
+                                 size_t unit, bool folds) {
   size_t count = unit == 1 ? rz_min(rz_common_prefix(a, b, limit), limit) : 0;
   while (count < limit) {
     wint_t c = character_at(a, count, unit, folds);

@@ -34,7 +34,9 @@ def transfers_of(builder: Builder, body: Body) -> Iterator[Transfer]:
         types = [argument.type for argument in arguments]
         if name in _COUNTED:
             position, unit, roles = _COUNTED[name]
-            if types[position : position + 1] == [module.i64] and {*types[: len(roles)]} == {module.pointer}:
+            if types[position : position + 1] == [module.i64] and {*types[: len(roles)]} == {
+                module.pointer
+            }:
                 length = builder.before(call).multiply(arguments[position], unit)
                 for pointer, role in zip(arguments, roles, strict=False):
                     yield Transfer(call, pointer, length, role == "w")
@@ -49,4 +51,8 @@ def transfers_of(builder: Builder, body: Body) -> Iterator[Transfer]:
 def _length_of(builder: Builder, string: Value) -> Value:
     module = builder.module
     type_ = module.i64.returned_from(module.pointer)
-    return builder.call_as(type_, module.function("strlen") or module.add_function("strlen", type_, Linkage.EXTERNAL), string)
+    return builder.call_as(
+        type_,
+        module.function("strlen") or module.add_function("strlen", type_, Linkage.EXTERNAL),
+        string,
+    )

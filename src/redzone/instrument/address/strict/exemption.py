@@ -19,14 +19,22 @@ def take_verdict(module: Module, function: Function) -> bool:
         indexes = indexes or any(_would_be_checked(instruction) for instruction in instructions)
         if block.terminator.condition:
             first = block.successors()[1].first
-            if first.opcode == Opcode.CALL and first.callee == trap and first.operand(0).integer == _POINTER_OVERFLOW:
+            if (
+                first.opcode == Opcode.CALL
+                and first.callee == trap
+                and first.operand(0).integer == _POINTER_OVERFLOW
+            ):
                 block.terminator.set_condition(module.constant(module.i1, 1))
                 has_checks = True
     return indexes and not has_checks
 
 
 def _would_be_checked(instruction: Value) -> bool:
-    return instruction.opcode == Opcode.GEP and instruction.is_in_bounds and any(index.integer is None for index in instruction.operands()[1:])
+    return (
+        instruction.opcode == Opcode.GEP
+        and instruction.is_in_bounds
+        and any(index.integer is None for index in instruction.operands()[1:])
+    )
 
 
 def rebase_arithmetic(builder: Builder, function: Function, rebase: Function) -> None:

@@ -23,7 +23,11 @@ def origin_if_far(body: Body, access: Access) -> Value | None:
     origin = _origin(body, access.address)
     _, terms, offset = access.address
     is_near = not terms and max(offset + access.size, 0) - min(offset, 0) <= WIDEST_CHECK // 2
-    return None if (is_near and origin == access.address.base) or not _may_be_object(origin) else origin
+    return (
+        None
+        if (is_near and origin == access.address.base) or not _may_be_object(origin)
+        else origin
+    )
 
 
 def _may_be_object(origin: Value) -> bool:
@@ -33,7 +37,9 @@ def _may_be_object(origin: Value) -> bool:
 
 def _origin(body: Body, address: Address) -> Value:
     """Where a pointer that a loop moves came from, if its steps are long enough to jump a zone."""
-    origins, seen, pending, jumps = set(), set(), [address.base], False
+    origins: set[Value] = set()
+    seen: set[Value] = set()
+    pending, jumps = [address.base], False
     while pending and len(seen) < _MOST_STEPS:
         if (base := pending.pop()).opcode != Opcode.PHI:
             origins.add(base)
@@ -82,8 +88,15 @@ def _check_member(unit: Unit, marker: Value) -> None:
     name, size, is_written = unit.arrays[number.integer or 0]
     variable = unit.notes.variable(Variable(0, size, name, 0))
     if 0 < (fixed := length.integer or 0) <= size < 2**31:
-        site = unit.notes.site(SiteKind.MEMBER_BOUNDS, [Member(0, fixed, is_written)], variable=variable)
-        unit.assembly.check_bounds(start, offset, module.constant(module.i64, size - fixed + 1), site)
+        site = unit.notes.site(
+            SiteKind.MEMBER_BOUNDS, [Member(0, fixed, is_written)], variable=variable
+        )
+        unit.assembly.check_bounds(
+            start, offset, module.constant(module.i64, size - fixed + 1), site
+        )
     else:
-        note, is_write = module.address_in(unit.notes.symbol, variable), module.constant(module.i32, is_written)
+        note, is_write = (
+            module.address_in(unit.notes.symbol, variable),
+            module.constant(module.i32, is_written),
+        )
         unit.runtime.call(builder, "check_member", start, offset, length, is_write, note)

@@ -21,7 +21,11 @@ Bodies = Callable[[Module], list[Body]]
 def mark(module: Module, bodies_of: Bodies) -> list[members.Array]:
     """Returns the array members that markers refer to by number."""
     functions = [body.function for body in bodies_of(module)]
-    exempt = [function for function in functions if exemption.take_verdict(module, function)]
+    exempt = [
+        f
+        for f in module.functions()
+        if exemption.take_verdict(module, f) and f.has("sanitize_address")
+    ]
     _run_on(module, functions, "function(mem2reg)")  # so that pointers show where they came from
     builder = Builder(module)
     rebase = _declare(module, exemption.REBASE, module.pointer.returned_from(module.pointer))
@@ -33,7 +37,10 @@ def mark(module: Module, bodies_of: Bodies) -> list[members.Array]:
         scopes = Scopes(body)
         settled = {a for a in body.accesses if _is_settled(body, scopes, a)}
         fixed = [
-            (Transfer(a.instruction, a.pointer, module.constant(module.i64, a.size), a.is_write), a in settled)
+            (
+                Transfer(a.instruction, a.pointer, module.constant(module.i64, a.size), a.is_write),
+                a in settled,
+            )
             for a in body.accesses
         ]
         for transfer, is_settled in (*fixed, *((t, False) for t in transfers_of(builder, body))):
@@ -47,7 +54,12 @@ def mark(module: Module, bodies_of: Bodies) -> list[members.Array]:
     return arrays
 
 
-def optimise_around(module: Module, arrays: list[members.Array], bodies_of: Bodies, optimise: Callable[[Module], Module]) -> Module:
+def optimise_around(
+    module: Module,
+    arrays: list[members.Array],
+    bodies_of: Bodies,
+    optimise: Callable[[Module], Module],
+) -> Module:
     module = optimise(module)
     for _ in range(_ROUNDS):
         if not sum(_drop_settled(body, arrays) for body in bodies_of(module)):
@@ -83,12 +95,19 @@ def _mark_transfer(builder: Builder, transfer: Transfer) -> None:
         step.drop_promises()
         step = step.operand(0)
     builder.before(transfer.instruction)
-    _call_marker(builder, MARKED_WRITE if transfer.is_write else MARKED_READ, transfer.pointer, transfer.length)
+    _call_marker(
+        builder,
+        MARKED_WRITE if transfer.is_write else MARKED_READ,
+        transfer.pointer,
+        transfer.length,
+    )
 
 
 def _call_marker(builder: Builder, name: str, *arguments: Value) -> None:
     module = builder.module
-    builder.call(_declare(module, name, module.void.returned_from(*(a.type for a in arguments))), *arguments)
+    builder.call(
+        _declare(module, name, module.void.returned_from(*(a.type for a in arguments))), *arguments
+    )
 
 
 def _declare(module: Module, name: str, type_: Type) -> Function:
@@ -112,15 +131,33 @@ def _declare(module: Module, name: str, type_: Type) -> Function:
 def _is_settled(body: Body, scopes: Scopes, access: Access) -> bool:
     base = access.address.base
     if local := scopes.fixed.get(base):
-        return is_inside(access.address, access.size, local.size) and scopes.is_alive(base, access.instruction)
-    is_scalar = base.kind == Kind.GLOBAL_VARIABLE and Global(base).value_type.is_sized and not access.address.terms
-    return is_scalar and not Global(base).value_type.is_array and is_inside(access.address, access.size, body.module.size_of(Global(base).value_type))
+        return is_inside(access.address, access.size, local.size) and scopes.is_alive(
+            base, access.instruction
+        )
+    is_scalar = (
+        base.kind == Kind.GLOBAL_VARIABLE
+        and Global(base).value_type.is_sized
+        and not access.address.terms
+    )
+    return (
+        is_scalar
+        and not Global(base).value_type.is_array
+        and is_inside(access.address, access.size, body.module.size_of(Global(base).value_type))
+    )
 
 
 def _drop_settled(body: Body, arrays: list[members.Array]) -> int:
     scopes = Scopes(body)
-    settled = [a.instruction for a in body.accesses if a.instruction in body.markers and _is_settled(body, scopes, a)]
-    settled += [call for call in body.other_markers if body.name_of(call.callee) == members.MARKER and members.is_settled(call, arrays)]
+    settled = [
+        a.instruction
+        for a in body.accesses
+        if a.instruction in body.markers and _is_settled(body, scopes, a)
+    ]
+    settled += [
+        call
+        for call in body.other_markers
+        if body.name_of(call.callee) == members.MARKER and members.is_settled(call, arrays)
+    ]
     for call in settled:
         call.erase()
     return len(settled)

@@ -26,14 +26,16 @@ class Array(NamedTuple):
 
 class _Field(NamedTuple):
     struct: Type
-    index: int
+    number: int
 
     @property
     def type(self) -> Type:
-        return self.struct.field(self.index)
+        return self.struct.field(self.number)
 
 
-def enclosing(builder: Builder, body: Body, transfer: Transfer) -> Iterator[tuple[Array, Value, Value]]:
+def enclosing(
+    builder: Builder, body: Body, transfer: Transfer
+) -> Iterator[tuple[Array, Value, Value]]:
     """Each array that the transfer might leave, with its start and the offset from there."""
     module = body.module
     address = body.addresses.of(transfer.pointer)
@@ -43,18 +45,25 @@ def enclosing(builder: Builder, body: Body, transfer: Transfer) -> Iterator[tupl
             continue
         within = Address(start, address.terms[len(origin.terms) :], address.offset - origin.offset)
         size, length = module.size_of(field.type), transfer.length.integer
-        if length is not None and (is_inside(within, length, size) or _clears_members(body, transfer, field, within)):
+        if length is not None and (
+            is_inside(within, length, size) or _clears_members(body, transfer, field, within)
+        ):
             continue
         name = start.name.rstrip("0123456789") if start.opcode else ""
-        yield Array(name, size, transfer.is_write), start, builder.before(transfer.instruction).total(within.terms, within.offset)
+        yield (
+            Array(name, size, transfer.is_write),
+            start,
+            builder.before(transfer.instruction).total(within.terms, within.offset),
+        )
 
 
 def _members_around(body: Body, transfer: Transfer) -> Iterator[tuple[Value, _Field]]:
     pointer, wanted = transfer.pointer, None  # `wanted` is the struct that was last selected from
-    if transfer.instruction.opcode not in (Opcode.LOAD, Opcode.STORE) and not pointer.opcode and not _is_fill(body, transfer):
-        # Constant folding has erased the decay of a global's member. At offset 0, it is the struct.
-        if body.addresses.of(pointer).offset and (field := _field_of_global(body, pointer, None)):
-            yield pointer, field
+    # Constant folding has erased the decay of a global's member. At offset 0, it is the struct.
+    is_copy = transfer.instruction.opcode == Opcode.CALL and not _is_fill(body, transfer)
+    is_folded = is_copy and not pointer.opcode and body.addresses.of(pointer).offset
+    if is_folded and (field := _field_of_global(body, pointer, None)):
+        yield pointer, field
     while pointer.operator == Opcode.GEP:
         type_, (parent, *indices) = pointer.indexed_type, pointer.operands()
         if type_.is_struct and len(indices) > 1:
@@ -62,14 +71,22 @@ def _members_around(body: Body, transfer: Transfer) -> Iterator[tuple[Value, _Fi
         elif type_ == body.module.i8 and (indices[0].integer or 0) < 0:
             return  # on its way back to a container
         elif type_.is_array and len(indices) == 2 and indices[0].integer == 0:
-            field = _field_selected_by(parent) if parent.opcode else _field_of_global(body, parent, type_)
+            field = (
+                _field_selected_by(parent)
+                if parent.opcode
+                else _field_of_global(body, parent, type_)
+            )
             if field and field.type == type_ and wanted in (None, _innermost(type_)):
                 yield parent, field
         pointer = parent
 
 
 def _field_selected_by(pointer: Value) -> _Field | None:
-    if pointer.opcode != Opcode.GEP or not pointer.indexed_type.is_struct or len(pointer.operands()) != 3:
+    if (
+        pointer.opcode != Opcode.GEP
+        or not pointer.indexed_type.is_struct
+        or len(pointer.operands()) != 3
+    ):
         return None
     return _Field(pointer.indexed_type, pointer.operand(2).integer or 0)
 
@@ -81,7 +98,11 @@ def _field_of_global(body: Body, pointer: Value, array: Type | None) -> _Field |
     if base.kind != Kind.GLOBAL_VARIABLE:
         return None
     type_ = Global(base).value_type
-    while type_.is_sized and 0 <= offset < module.size_of(type_) and (type_.is_array or type_.is_struct):
+    while (
+        type_.is_sized
+        and 0 <= offset < module.size_of(type_)
+        and (type_.is_array or type_.is_struct)
+    ):
         if type_.is_array:
             type_ = type_.element
             offset %= module.size_of(type_)
@@ -89,10 +110,16 @@ def _field_of_global(body: Body, pointer: Value, array: Type | None) -> _Field |
         # An initializer may have a nameless type of its own, in which arrays are cut into pieces.
         if type_.is_literal or type_.is_union:
             return None
-        field = _Field(type_, max(i for i in range(type_.length) if module.offset_of(type_, i) <= offset))
-        offset -= module.offset_of(type_, field.index)
+        field = _Field(
+            type_, max(i for i in range(type_.length) if module.offset_of(type_, i) <= offset)
+        )
+        offset -= module.offset_of(type_, field.number)
         type_ = field.type
-        if not offset and type_.is_array and (type_ == array if array else not type_.element.is_struct):
+        if (
+            not offset
+            and type_.is_array
+            and (type_ == array if array else not type_.element.is_struct)
+        ):
             return field
     return None
 
@@ -102,9 +129,9 @@ def _innermost(type_: Type) -> Type:
 
 
 def _is_bounded(field: _Field) -> bool:
-    later = field.struct.length - field.index - 1
+    later = field.struct.length - field.number - 1
     if later == 1 and field.struct.is_packed:  # clang may have added that field, as padding
-        last = _innermost(field.struct.field(field.index + 1))
+        last = _innermost(field.struct.field(field.number + 1))
         later -= last.is_integer and last.bits == 8
     return later > 0 and field.type.length > 1
 
@@ -118,16 +145,24 @@ def _is_fill(body: Body, transfer: Transfer) -> bool:
 def _clears_members(body: Body, transfer: Transfer, field: _Field, within: Address) -> bool:
     if within.terms or within.offset or not _is_fill(body, transfer):
         return False
-    end = body.module.offset_of(field.struct, field.index) + (transfer.length.integer or 0)
+    end = body.module.offset_of(field.struct, field.number) + (transfer.length.integer or 0)
     return end in _boundaries(body.module, field.struct)
 
 
 def _boundaries(module: Module, struct: Type) -> set[int]:
     starts = {module.offset_of(struct, i): struct.field(i) for i in range(struct.length)}
-    return {module.size_of(struct), *starts, *(at + module.size_of(type_) for at, type_ in starts.items())}
+    return {
+        module.size_of(struct),
+        *starts,
+        *(at + module.size_of(type_) for at, type_ in starts.items()),
+    }
 
 
 def is_settled(marker: Value, arrays: list[Array]) -> bool:
     _, offset, length, number = marker.arguments()
     greatest, longest = greatest_value(offset), greatest_value(length)
-    return greatest is not None and longest is not None and greatest + longest <= arrays[number.integer or 0].size
+    return (
+        greatest is not None
+        and longest is not None
+        and greatest + longest <= arrays[number.integer or 0].size
+    )

@@ -1,0 +1,9 @@
+"""A quick slice of what `python tests/proof.py 5000` runs."""
+
+import pytest
+from proof import ASAN_MISS, disagreements
+
+
+@pytest.mark.parametrize("first", [0, 100])
+def test_generated_programs_get_their_verdicts(first):
+    assert set(disagreements(range(first, first + 100))) <= {ASAN_MISS}
