@@ -25,6 +25,13 @@ leaq $0, %r11
 
 _FIND_SHADOW = "leaq $0, %r11\nshrq $$3, %r11\n"
 _LOAD_SHADOW = _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\n"
+# With an offset that is too large or negative, the first branch spares the load.
+_TEST_DERIVED = f"""\
+cmpq $${REACH}, $3
+jae .Lrz_fail${{:uid}}
+{_LOAD_SHADOW}addq $3, %r11
+addq $5, %r11
+cmpq $${REACH}-${{4:c}}, %r11"""
 _CALL = "call *__redzone_recheck"
 # The inline test fails in an object's last granule. An aligned address is soon cleared.
 _CALL_UNLESS_ALIGNED = f"""\
@@ -37,6 +44,7 @@ shlq $$3, %r11
 .Lrz_call${{:uid}}:
 {_CALL}"""
 _CALL_WITH = "pushq $3\ncall *__redzone_recheck_with"
+_CALL_DERIVED = "pushq $3\ncall *__redzone_recheck_derived"
 
 
 class Assembly:
@@ -44,7 +52,8 @@ class Assembly:
         self._builder = builder
         self._module = module = builder.module
         self._notes = notes
-        module.append_assembly(".weak __redzone_recheck\n.weak __redzone_recheck_with")
+        for suffix in ("", "_with", "_derived"):
+            module.append_assembly(f".weak __redzone_recheck{suffix}")
         self._byte_in_memory = module.type_attribute("elementtype", module.i8)
         limit = f"${{3:c}}+{GRANULE - 1}"
         tests = {
@@ -62,6 +71,9 @@ class Assembly:
             _LOAD_SHADOW + f"addq $4, %r11\ncmpq $${REACH}, %r11",
             jump="ja", call=_CALL_WITH, extra="re,re",
         )  # fmt: skip
+        self._derived = self._define(
+            _TEST_DERIVED, jump="ja", call=_CALL_DERIVED, extra="r,i,r", limit="${4:c}"
+        )
         self._bounds = self._define("cmpq $4, $3", jump="jae", call=_CALL_WITH, extra="r,re")
 
     def _define(
@@ -101,11 +113,8 @@ class Assembly:
     def check_derived(self, base: Value, offset: Value, size: int, site: int) -> None:
         """Passes if all from the base to the end of the access is valid."""
         builder = self._builder
-        distance = builder.intrinsic("llvm.umin", offset, REACH)
         misalignment = builder.binary(Opcode.AND, builder.word(base), GRANULE - 1)
-        self._emit(
-            self._range, base, site, offset, builder.add(builder.add(distance, misalignment), size)
-        )
+        self._emit(self._derived, base, site, offset, self._number(size), misalignment)
 
     def check_bounds(self, start: Value, offset: Value, limit: Value, site: int) -> None:
         """Fails unless `offset < limit`, both unsigned."""

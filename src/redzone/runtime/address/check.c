@@ -52,7 +52,7 @@ static const char *kind_at(uintptr_t address) {
     // Just outside a live block is an overflow, even if the neighbour there has been freed.
     struct rz_block block = rz_block_near(address);
     bool is_freed = block.state && *block.state != RZ_SLOT_LIVE;
-    bool is_inside = address - block.begin < rz_max(block.size, 1);
+    bool is_inside = address - block.begin < rz_max(block.size, is_freed);
     if (!is_inside)
       return "heap-buffer-overflow";
     if (is_freed)

@@ -24,6 +24,7 @@ struct rz_module {
 
 struct rz_lock rz_globals_lock;
 static struct rz_module *modules;
+static uintptr_t unloads;
 
 // The globals in address order, sorted when first needed after a change.
 enum { SORTED_LIMIT = 1 << 24 };
@@ -149,18 +150,18 @@ static RZ_COLD void sort_globals(void) {
   RZ_STORE(needs_sorting, false);
 }
 
-struct rz_range rz_globals_variable_before(uintptr_t address) {
+struct rz_memo rz_globals_variable_before(uintptr_t address) {
   if (RZ_LOAD(needs_sorting) && rz_lock_try(&rz_globals_lock)) {
     sort_globals();
     rz_unlock(&rz_globals_lock);
   }
   size_t count = RZ_LOAD(sorted_count);
   if (!count)
-    return (struct rz_range){0, 0};
+    return (struct rz_memo){0};
   const struct rz_range *first = sorted_globals;
   for (; count > 1; count -= count / 2)
     first += first[count / 2].begin <= address ? count / 2 : 0;
-  return *first;
+  return (struct rz_memo){*first, &unloads, unloads, rz_shadow(first->begin - 1)};
 }
 
 static void report_two_definitions(const struct rz_global *hidden, const struct rz_global *chosen) {
@@ -221,6 +222,7 @@ RZ_EXPORT void __redzone_unregister(struct rz_module *module) {
   for (struct rz_module **link = &modules; *link; link = &(*link)->next)
     if (*link == module) {
       *link = module->next;
+      unloads++;
       needs_sorting = true;
       break;
     }

@@ -13,12 +13,23 @@ struct rz_areas {
   atomic_size_t count;
 };
 
+// A local or a global that --strict has looked up. It holds while `*witness` equals `value`, and
+// the shadow byte at `guard` is poison.
+struct rz_memo {
+  struct rz_range range;
+  const uintptr_t *witness;
+  uintptr_t value;
+  const uint8_t *guard;
+};
+enum { RZ_MEMOS = 64 };
+
 struct rz_mode_thread {
   uintptr_t rings;                     // see frames.h
   size_t ring_sizes[RZ_FRAME_CLASSES]; // 0 until a ring is first used
   struct rz_areas stack_areas;         // parts of real stacks that may hold red zones
   struct rz_areas tls_areas;           // its copies of padded thread-local variables
   bool has_unwound;
+  struct rz_memo memos[RZ_MEMOS];
 };
 
 // Copy 4 or more bytes, by overlapping moves that write nothing past the end.
