@@ -11,7 +11,10 @@ KEPT = ("REDZONE_CLANG", "REDZONE_CACHE")
 
 def pytest_configure():
     for name in list(os.environ):
-        if name.startswith(("REDZONE_", "ASAN_", "LSAN_", "NO_COLOR")) and name not in KEPT:
+        if (
+            name.startswith(("REDZONE_", "ASAN_", "LSAN_", "UBSAN_", "NO_COLOR"))
+            and name not in KEPT
+        ):
             del os.environ[name]
     os.environ["REDZONE_DEBUG"] = "verify"
     # Once, rather than in every worker under a test's time limit.

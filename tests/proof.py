@@ -16,7 +16,8 @@ from pathlib import Path
 from generator import generate
 from support import CC, CLANG, asan_kind, run, succeed
 
-from redzone.report.records import VERSION_KEY, findings_from
+from redzone.report.naming import symbolize
+from redzone.report.records import VERSION_KEY, read_finding
 from redzone.report.symbols import Symbolizer
 from redzone.toolchain.find import find_toolchain
 
@@ -55,9 +56,8 @@ def our_verdicts(program, seeds):
         for line in done.stderr.splitlines()
         if VERSION_KEY in line
     }
-    findings = findings_from(
-        [*records.values()], Symbolizer(find_toolchain().tool("llvm-symbolizer"))
-    )
+    findings = [*map(read_finding, records.values())]
+    symbolize(findings, Symbolizer(lambda: find_toolchain().tool("llvm-symbolizer")))
     found = {seed: (f.kind, f.location.line) for seed, f in zip(records, findings, strict=True)}
     return {seed: found.get(seed, (runs[seed].returncode or None, None)) for seed in seeds}
 

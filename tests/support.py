@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from redzone.toolchain.find import find_toolchain
+from redzone.toolchain.install import install
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(sys.executable).parent
@@ -29,8 +30,50 @@ OVERFLOW = """
     }
 """
 
+# Two bugs, the first in a loop, and a leak.
+SEVERAL = """
+    #include <stdlib.h>
+    void *volatile lost;
+    static void fill(volatile char *block, int size) {
+      for (int i = 0; i < size + 4; i++)
+        block[i] = 0;
+    }
+    int main(void) {
+      volatile char *block = malloc(8);
+      fill(block, 8);
+      free((void *)block);
+      lost = malloc(5);
+      lost = 0;
+      return block[1] & 0;
+    }
+"""
+SEVERAL_KINDS = ["heap-buffer-overflow", "use-after-free", "memory-leak"]
+GO_ON = {"REDZONE_OPTIONS": "halt_on_error=0"}
+
+# No descriptor can be opened, so the reporter cannot be started.
+SANDBOXED = """
+    #include <stdlib.h>
+    #include <sys/resource.h>
+    int main(void) {
+      setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+      return ((volatile char *)malloc(1))[1];
+    }
+"""
+
 # The tests must pass with only Python and gcc. .ci/run installs these too.
-OPTIONAL_TOOLS = {"cmake", "gdb", "git", "strace"}
+OPTIONAL_TOOLS = {
+    "autoconf",
+    "ccache",
+    "chromium",
+    "cmake",
+    "distccd",
+    "gdb",
+    "git",
+    "make",
+    "meson",
+    "npm",
+    "strace",
+}
 
 ASAN_KINDS = {
     "heap-use-after-free": "use-after-free",
@@ -47,11 +90,19 @@ ASAN_KINDS = {
 }
 
 
+def need(tool):
+    """The path of one of the optional tools."""
+    return shutil.which(tool) or pytest.skip(f"{tool} is not installed")
+
+
+def from_conda_forge(tool):
+    return install(f"test-{tool}", tool, [tool]) / "bin" / tool
+
+
 def run(*command, stdin=None, timeout=300, **variables):
     """A variable set to None is removed."""
     for tool in OPTIONAL_TOOLS.intersection(map(str, command[:1])):
-        if not shutil.which(tool):
-            pytest.skip(f"{tool} is not installed")
+        need(tool)
     environment = {k: str(v) for k, v in (os.environ | variables).items() if v is not None}
     return subprocess.run(
         [str(word) for word in command],
@@ -86,6 +137,10 @@ def findings_in(stderr):
 
 def findings_of(*command, **variables):
     return findings_in(run(*command, REDZONE_FORMAT="json", **variables).stderr)
+
+
+def kinds_of(findings):
+    return [finding["error"] for finding in findings]
 
 
 def only_finding(*command, **variables):

@@ -14,7 +14,6 @@ from support import (
     REDZONE,
     assert_clean,
     assert_overflows,
-    assert_refused,
     run,
     succeed,
     write,
@@ -99,7 +98,9 @@ def test_report_of_a_log_without_findings():
 
 def test_report_does_not_call_explained_findings_clean():
     write("log", run(REDZONE, "run", write("main.c", OVERFLOW)).stderr)
-    assert_refused(run(REDZONE, "report", "log"), "explained already", status=2)
+    done = run(REDZONE, "report", "log")
+    assert done.returncode == 2
+    assert "log:1: this finding is only text" in done.stderr
 
 
 def test_doctor():

@@ -67,6 +67,7 @@ def test_going_on_reports_each_bug(program):
     ("bug", "key", "kind"),
     [
         ("leak", "detect_leaks", "memory-leak"),
+        ("leak", "leak_check_at_exit", "memory-leak"),
         ("return", "detect_stack_use_after_return", "stack-use-after-return"),
         ("container", "detect_container_overflow", "container-overflow"),
         ("mismatch", "alloc_dealloc_mismatch", "alloc-dealloc-mismatch"),
@@ -101,6 +102,7 @@ def test_depth_of_allocation_stacks(program):
         ("handle_sigbus", signal.SIGBUS),
         ("handle_sigfpe", signal.SIGFPE),
         ("handle_sigill", signal.SIGILL),
+        ("handle_sigtrap", signal.SIGTRAP),
         ("handle_abort", signal.SIGABRT),
     ],
 )
@@ -126,7 +128,7 @@ def test_asans_variable_is_read_first(program):
         ("REDZONE_OPTIONS", "max_allocation_size_mb=lots", "0 to 1048576"),
         ("REDZONE_OPTIONS", "detect_leaks", "key=value"),
         ("REDZONE_OPTIONS", "detect_leeks=0", "detect_leaks"),
-        ("REDZONE_FORMAT", "xml", "text or json"),
+        ("REDZONE_FORMAT", "xml", "sarif or asan"),
         ("REDZONE_COLOR", "blue", "always"),
     ],
 )

@@ -9,6 +9,7 @@ from support import (
     CC,
     OVERFLOW,
     REDZONE,
+    SANDBOXED,
     assert_overflows,
     build,
     findings_in,
@@ -27,15 +28,6 @@ LEAKS = """
         last = malloc(10);
       last = malloc(7);
       last = 0;
-    }
-"""
-# No descriptor can be opened, so the reporter cannot be started.
-SANDBOXED = """
-    #include <stdlib.h>
-    #include <sys/resource.h>
-    int main(void) {
-      setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
-      return ((volatile char *)malloc(1))[1];
     }
 """
 

@@ -1,5 +1,18 @@
-"""The one kind of failure that reaches users as a message."""
+"""How failures and warnings reach users."""
+
+import sys
 
 
 class RedzoneError(Exception):
     """Something that the user can put right. The message says what, and how."""
+
+
+def printable(text: str) -> str:
+    """File names, symbols and source text must not be able to drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def warn(message: str) -> None:
+    print(f"redzone: warning: {printable(message)}", file=sys.stderr)

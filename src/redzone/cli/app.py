@@ -1,5 +1,6 @@
 """The `redzone` command."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -43,12 +44,27 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _print_cmake_folder(wanted: bool) -> None:
+    if wanted:
+        print(Path(__file__).resolve().parent.parent / "cmake")
+        raise typer.Exit
+
+
 @app.callback()
 def _options(
     version: Annotated[
         bool,
         typer.Option(
             "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+    cmake_dir: Annotated[
+        bool,
+        typer.Option(
+            "--cmake-dir",
+            callback=_print_cmake_folder,
+            is_eager=True,
+            help="Print the folder of the CMake module.",
         ),
     ] = False,
 ) -> None:

@@ -14,8 +14,7 @@ from rich.text import Text
 
 from redzone import __version__, modes
 from redzone.cli.failure import exit_with
-from redzone.errors import RedzoneError
-from redzone.report.text import printable
+from redzone.errors import RedzoneError, printable
 from redzone.toolchain.cache import cache_folder
 from redzone.toolchain.find import find_toolchain
 

@@ -4,13 +4,17 @@ import os
 import signal
 import subprocess
 import tempfile
+from pathlib import Path
 
 from redzone.report.reporter import explain
+from redzone.report.suppressions import Suppressions, read_suppressions
 from redzone.toolchain.find import find_toolchain
 
 
 def run_program(command: list[str], variables: dict[str, str]) -> int:
     """Returns its status as a shell would."""
+    if path := os.environ.get("REDZONE_SUPPRESSIONS", "").strip():
+        Suppressions(read_suppressions(Path(path)))  # a bad line shows now, not at the first leak
     # A program that has sandboxed itself cannot start the reporter, and leaves its records here.
     with tempfile.TemporaryFile("a+b") as records:
         fd = records.fileno()

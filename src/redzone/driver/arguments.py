@@ -10,17 +10,21 @@ from typing import NamedTuple
 from redzone.errors import RedzoneError
 from redzone.modes import DEFAULT, Mode, mode_named
 
-_OUR_FLAG_OR_FILE = re.compile(r"""--(mode|race|strict)\b|(^|\s)["']?@""")
+_OUR_FLAG_OR_FILE = re.compile(r"""--(mode|race|strict)\b|-f(no-)?sanitize|(^|\s)["']?@""")
+_IGNORE_LIST = re.compile(r"-fsanitize-(?:ignore|black)list=(.*)", re.DOTALL)
 
 
 class Request(NamedTuple):
     mode: Mode
     strict: bool
     clang_arguments: list[str]
+    ignore_lists: list[Path]
+    names_mode: bool  # in place of leaving it to the default
 
 
 def parse(arguments: list[str]) -> Request:
-    mode, strict, rest = DEFAULT, False, []
+    mode, strict, rest = None, False, []
+    ignore_lists = []
     words = _with_response_files(arguments)
     for word in words:
         if word == "--strict":
@@ -31,9 +35,21 @@ def parse(arguments: list[str]) -> Request:
             mode = mode_named(word.removeprefix("--mode="))
         elif word == "--mode":
             mode = mode_named(next(words, ""))
+        elif listed := _IGNORE_LIST.fullmatch(word):
+            ignore_lists.append(Path(listed[1]))
+        elif word in ("-fno-sanitize-ignorelist", "-fno-sanitize-blacklist"):
+            ignore_lists.clear()
         else:
             rest.append(word)
-    return Request(mode, strict, rest)
+    if path := os.environ.get("REDZONE_IGNORELIST", "").strip():
+        ignore_lists.append(Path(path).expanduser())
+    names_mode = bool(mode) or "address" in sanitizers_in(rest)
+    return Request(mode or DEFAULT, strict, rest, ignore_lists, names_mode)
+
+
+def sanitizers_in(words: list[str], flag: str = "-fsanitize=") -> set[str]:
+    lists = (word.removeprefix(flag) for word in words if word.startswith(flag))
+    return {name for names in lists for name in names.split(",")}
 
 
 def _with_response_files(arguments: list[str], outer: tuple[Path, ...] = ()) -> Iterator[str]:

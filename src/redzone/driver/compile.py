@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 from redzone import llvm
 from redzone.driver.arguments import Request
@@ -43,6 +44,10 @@ def debugging(aid: str) -> bool:
 
 def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
     bitcode = os.path.join(scratch, "unit.bc")
+    unpadded = _apply_ignore_lists(job, request, scratch) if request.ignore_lists else ()
+    has_pointer_checks = "pointer-overflow" in job.sanitizers
+    if request.strict and not has_pointer_checks:  # see instrument/address/strict/exemption.py
+        job[2:2] = "-fsanitize=pointer-overflow", "-fsanitize-trap=pointer-overflow"
     gc.disable()  # the passes make many objects, and no cycles worth collecting
     with subprocess.Popen(_staged(job, "-emit-llvm-bc", "-disable-llvm-passes", to=bitcode)) as cc1:
         # Loading these takes as long as the front end does on a small file.
@@ -75,6 +80,8 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         request.strict,
         optimised=level != "0",
         optimise_checks=not debugging("plain"),
+        keeps_pointer_checks=has_pointer_checks,
+        unpadded_globals=unpadded,
         # IR that -save-temps made has the front end's marks, and no_sanitize must still hold.
         checks_unmarked=job[-2] == "ir" and not any(w.startswith("-save-temps") for w in job),
     )
@@ -87,6 +94,18 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
     except StageFailedError as failure:
         return _explain_failure(job, failure, scratch)
     return 0
+
+
+def _apply_ignore_lists(job: Job, request: Request, scratch: str) -> tuple[str, ...]:
+    """Returns the globals that they name."""
+    from redzone.driver import ignore  # noqa: PLC0415 - most compiles have none
+
+    rules, path = ignore.read_rules(request.ignore_lists), Path(scratch, "ignore.txt")
+    path.write_bytes(os.fsencode(ignore.for_clang(rules, job[-1])))
+    job.insert(2, f"-fsanitize-ignorelist={path}")
+    if "-dependency-file" in job:
+        job[2:2] = (f"-fdepfile-entry={listed}" for listed in request.ignore_lists)
+    return ignore.unpadded_globals(rules, job[-1])
 
 
 def _staged(job: Job, *action: str, source: str | None = None, to: str | None = None) -> list[str]:

@@ -5,6 +5,8 @@ import re
 import subprocess
 from typing import NamedTuple
 
+from redzone.driver.arguments import sanitizers_in
+
 _WORD = r' "((?:[^"\\]|\\.)*)"'
 _JOB = re.compile(rf"^(?:{_WORD})+\n", re.MULTILINE | re.DOTALL)
 _BANNER = re.compile(
@@ -34,11 +36,8 @@ class Job(list[str]):
         return "--eh-frame-hdr" in self and not self.is_front_end
 
     @property
-    def sanitizers(self) -> list[str]:
-        lists = (
-            word.removeprefix("-fsanitize=") for word in self if word.startswith("-fsanitize=")
-        )
-        return [name for names in lists for name in names.split(",")]
+    def sanitizers(self) -> set[str]:
+        return sanitizers_in(self)
 
     def value_of(self, flag: str) -> str | None:
         return self[self.index(flag) + 1] if flag in self else None

@@ -7,24 +7,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from redzone import __version__
-from redzone.driver.arguments import Request
+from redzone.driver.arguments import Request, sanitizers_in
 from redzone.driver.jobs import Job, ask_clang
 from redzone.errors import RedzoneError
 from redzone.toolchain.find import Toolchain, find_toolchain
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-_INCLUDE = _PACKAGE / "runtime" / "include"
+_INCLUDE = Path(__file__).resolve().parent.parent / "runtime" / "include"
 _CANNOT_START = 127  # the dynamic loader's status
+
+_ALWAYS_POSSIBLE = {"address", "leak", "fuzzer", "fuzzer-no-link"}
+# clang refuses most of the others beside ASan. What remains is UBSan's.
+_IMPOSSIBLE = re.compile(r"cfi-.*|pointer-(compare|subtract)|numerical|dataflow|realtime|type")
 
 _STRICT_FLAGS = (
     "-ftrivial-auto-var-init=pattern",
     "-D_GLIBCXX_SANITIZE_VECTOR=1",
     "-D_GLIBCXX_SANITIZE_STD_ALLOCATOR=1",
     "-fno-discard-value-names",  # reports name the member that overflowed
-    # See instrument/address/strict/exemption.py.
-    "-fsanitize=pointer-overflow",
-    "-fsanitize-trap=pointer-overflow",
 )
 
 
@@ -46,8 +45,8 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         has_work = any(job.generates_code or job.is_link for job in plan.jobs)
         if not has_work or "-###" in command:
             status = subprocess.run(command, check=False).returncode
-            if "--version" in command:
-                print(f"redzone {__version__} ({_code_digest()})")
+            if not status:
+                _sign(command, plan.jobs, request, toolchain)
             return status
         sys.stderr.buffer.write(
             os.fsencode(plan.transcript if "-v" in command else plan.diagnostics)
@@ -60,24 +59,28 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         return _run_jobs(plan.jobs, request, toolchain, scratch)
 
 
-def _code_digest() -> str:
-    """Build caches go by --version to tell whether a compiler has changed."""
-    import hashlib  # noqa: PLC0415 - only --version needs it
+def _sign(command: list[str], jobs: list[Job], request: Request, toolchain: Toolchain) -> None:
+    from redzone.driver import digest  # noqa: PLC0415 - no compile needs it
 
-    sources = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".c", ".h"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    if "--version" in command:
+        print(digest.signature(request, toolchain))
+    elif "-###" not in command:
+        digest.sign_preprocessed(jobs, request, toolchain)
 
 
 def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
     """They go first, so that the user's own have the last word."""
     flags = [
-        f"-fsanitize={request.mode.sanitizer}", "-fno-sanitize-link-runtime",
+        f"-fsanitize={request.mode.sanitizers}",
         # clang's own list would put a path in the toolchain into every dependency file.
         "-fno-sanitize-ignorelist",
         # Allocation stacks are walked by frame pointer.
         "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
         "-idirafter", str(_INCLUDE),
     ]  # fmt: skip
+    # With libFuzzer clang must add that, and link.py takes ASan's runtime out again.
+    if "fuzzer" not in sanitizers_in(request.clang_arguments):
+        flags.append("-fno-sanitize-link-runtime")
     if request.strict:
         flags += _STRICT_FLAGS
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR"):
@@ -92,15 +95,15 @@ def _require_supported(job: Job, request: Request) -> None:
     triple = job.value_of("-triple") if job.is_front_end else None
     if triple and not re.fullmatch(r"x86_64-\w+-linux(-gnu)?", triple):
         raise RedzoneError(f"cannot check code for {triple}. Build for x86_64-linux-gnu.")
-    trapping = {
-        n for w in job if w.startswith("-fsanitize-trap=") for n in w.partition("=")[2].split(",")
-    }
-    if others := set(job.sanitizers) - {request.mode.sanitizer, "leak", *trapping}:
-        # The job lists the members of a group, which the user would not recognise.
-        typed = [word for word in request.clang_arguments if word.startswith("-fsanitize=")]
+    others = job.sanitizers - _ALWAYS_POSSIBLE - sanitizers_in(job, "-fsanitize-trap=")
+    if impossible := sorted(filter(_IMPOSSIBLE.fullmatch, others)):
         raise RedzoneError(
-            f"mode {request.mode.name} cannot do {' '.join(typed) or f'-fsanitize={min(others)}'}. "
-            "Leave the other sanitizer out or, if it is UBSan, add -fsanitize-trap=undefined."
+            f"mode {request.mode.name} cannot do -fsanitize={impossible[0]}. Leave it out."
+        )
+    if others and not request.names_mode:
+        raise RedzoneError(
+            "UBSan's checks come only together with the memory checks. "
+            "In place of -fsanitize=undefined, write -fsanitize=address,undefined."
         )
 
 

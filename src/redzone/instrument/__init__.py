@@ -12,6 +12,8 @@ class Options(NamedTuple):
     strict: bool = False
     optimised: bool = True  # whether the program is, so that its loops are worth looking at
     optimise_checks: bool = True
+    keeps_pointer_checks: bool = False  # the user asked for UBSan's, which --strict also uses
+    unpadded_globals: tuple[str, ...] = ()  # globs
     checks_unmarked: bool = False  # for IR that no front end has marked for a sanitizer
 
 
@@ -23,4 +25,4 @@ class Passes(Protocol):
 
 
 def passes_for(mode: Mode) -> Passes:
-    return cast("Passes", import_module(f"{__name__}.{mode.name}"))
+    return cast("Passes", import_module(f"{__name__}.{mode.base}"))

@@ -1,6 +1,6 @@
 """Explains findings. The runtime records addresses; this gives them names, and words.
 
-    raw record -> records.py, symbols.py -> Finding -> text.py or json_lines.py
+    raw record -> records.py -> Finding -> naming.py -> suppressions.py -> merge.py -> formats/
 
-It needs only the standard library, because a checked program starts it in isolation.
+A checked program waits while reporter.py runs, so each module is loaded only when it is needed.
 """

@@ -1,13 +1,17 @@
 """The one model of a finding, which every mode makes and every format shows."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 _SYSTEM_FILE = re.compile(
     r"/usr/(local/)?(include|lib|lib64|src)/|.*/(lib/clang/\d+/include|include/c\+\+)/"
 )
 _SYSTEM_MODULE = re.compile(r"(/usr)?/lib(64)?/|linux-vdso|.*/lib(stdc\+\+|c\+\+|gcc_s)\.so")
+_FUNCTIONS_OF_A_SITE = 3
+
+UNDEFINED = "undefined-behavior"
 
 
 class Frame(NamedTuple):
@@ -18,6 +22,8 @@ class Frame(NamedTuple):
     module: str = ""
     offset: int = 0  # in the module
     build_id: str = ""
+    text: str = ""  # the source line, kept where a report quotes it
+    repeat: int = 0  # how many lines like it come before it in its function
 
     @property
     def is_system(self) -> bool:
@@ -27,10 +33,28 @@ class Frame(NamedTuple):
 Stack = tuple[Frame, ...]
 
 
+def own_frames(stack: Stack) -> Iterator[Frame]:
+    """Those outside system headers and libraries or, if there are none, all."""
+    own = (frame for frame in stack if not frame.is_system)
+    if first := next(own, None):
+        yield first
+        yield from own
+    else:
+        yield from stack
+
+
 def location_in(stack: Stack) -> Frame | None:
-    """The first frame outside system headers and libraries."""
-    own = [frame for frame in stack if not frame.is_system]
-    return own[0] if own else next(iter(stack), None)
+    return next(own_frames(stack), None)
+
+
+def site_of(stack: Stack) -> list[Frame]:
+    """The first three of the program's own functions, each at its innermost line."""
+    frames: dict[object, Frame] = {}
+    for frame in own_frames(stack):
+        frames.setdefault(frame.function or frame.offset, frame)
+        if len(frames) == _FUNCTIONS_OF_A_SITE:
+            break
+    return [*frames.values()]
 
 
 class Thread(NamedTuple):
@@ -48,7 +72,7 @@ class Span(NamedTuple):
 class Region:
     """The object that an access was meant for."""
 
-    kind: str  # heap, stack, global or thread-local
+    kind: str  # heap, stack, global, thread-local or member
     begin: int
     size: int
     name: str = ""
@@ -86,7 +110,33 @@ class Finding:
     signal: str = ""
     region: Region | None = None
     leak: Leak | None = None
+    check: str = ""  # UBSan's name for what failed
+    message: str = ""  # and the sentence that says how
+    occurrences: int = 1
+    needs_names: bool = False  # it is a raw record, or was saved with symbolizing off
 
     @property
     def location(self) -> Frame | None:
         return location_in(self.stack)
+
+    def stacks(self) -> Iterator[Stack]:
+        yield self.stack
+        threads = [self.thread]
+        if region := self.region:
+            yield from (region.allocation_stack, region.free_stack)
+            threads += region.allocation_thread, region.free_thread
+        yield from (thread.created for thread in threads if thread)
+
+    def change_stacks(self, change: Callable[[Stack], Stack]) -> None:
+        def changed(thread: Thread | None) -> Thread | None:
+            return thread and thread._replace(created=change(thread.created))
+
+        self.stack, self.thread = change(self.stack), changed(self.thread)
+        if region := self.region:
+            self.region = replace(
+                region,
+                allocation_stack=change(region.allocation_stack),
+                allocation_thread=changed(region.allocation_thread),
+                free_stack=change(region.free_stack),
+                free_thread=changed(region.free_thread),
+            )

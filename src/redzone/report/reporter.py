@@ -1,22 +1,116 @@
-"""The program that a checked process starts: raw records on stdin, a report on stderr."""
+"""The program that a checked process starts. runtime/core/reporter.c is the other end.
+
+    stdin    raw records, a line of settings, and what the last run asked to have remembered
+    stdout   a line with the numbers of the suppressed records, and what to remember next
+
+If any record is suppressed, nothing is printed: the runtime sends again what is still a finding.
+"""
 
 import json
 import sys
+from pathlib import Path
+from typing import Any
 
-from redzone.report import formats, text
-from redzone.report.records import STACK_TRACE, findings_from
+from redzone.errors import RedzoneError, printable, warn
+from redzone.report import formats, merge, naming
+from redzone.report.finding import Finding
+from redzone.report.formats import json_lines
+from redzone.report.records import STACK_TRACE, VERSION_KEY, read_finding
 from redzone.report.symbols import Symbolizer
+
+Settings = dict[str, Any]
 
 
 def explain(records: bytes, symbolizer: str | None) -> None:
-    parsed = [json.loads(line.decode(errors="surrogateescape")) for line in records.splitlines()]
-    is_symbolized = formats.setting("REDZONE_SYMBOLIZE") != "0"
-    findings = findings_from(parsed, Symbolizer(symbolizer if is_symbolized else None))
-    for asked_for in (finding for finding in findings if finding.kind == STACK_TRACE):
-        sys.stderr.write(text.render_stack(asked_for.stack))
-    formats.write([finding for finding in findings if finding.kind != STACK_TRACE], sys.stderr)
+    """For `run` and `exec`, which explain afterwards what a sandboxed program could not."""
+    findings = [read_finding(json.loads(line)) for line in _lines_of(records)]
+    _symbolize(findings, symbolizer)
+    _show([*_finish(findings).values()], formats.chosen(), "")
 
 
 def main() -> None:
-    symbolizer, *flags = sys.argv[1:]
-    explain(sys.stdin.buffer.read(), None if "--raw-frames" in flags else symbolizer)
+    lines = _lines_of(sys.stdin.buffer.read())
+    count = next(n for n, line in enumerate(lines) if not line.startswith(f'{{"{VERSION_KEY}"'))
+    findings = [read_finding(json.loads(line)) for line in lines[:count]]
+    settings, memory = json.loads(lines[count]), lines[count + 1 :]
+    _symbolize(findings, sys.argv[1] if settings["symbolize"] else None)
+    suppressed = _suppressed(findings, settings)
+    if not suppressed:
+        memory = _report(_finish(findings), settings, memory)
+    print("".join(f"{number} " for number in suppressed), *memory, sep="\n")
+
+
+def _lines_of(data: bytes) -> list[str]:
+    return [line.decode(errors="surrogateescape") for line in data.splitlines()]
+
+
+def _symbolize(findings: list[Finding], program: str | None) -> None:
+    is_wanted = formats.setting("REDZONE_SYMBOLIZE") != "0"
+    naming.symbolize(findings, Symbolizer(lambda: program if is_wanted else None))
+
+
+def _suppressed(findings: list[Finding], settings: Settings) -> list[int]:
+    if not settings["suppressions"] and not settings["default_suppressions"]:
+        return []
+    from redzone.report.suppressions import Suppressions, read_suppressions  # noqa: PLC0415
+    from redzone.rules import lines_of  # noqa: PLC0415
+
+    try:
+        lines = lines_of(settings["default_suppressions"], "__lsan_default_suppressions")
+        for path in dict.fromkeys(settings["suppressions"]):
+            lines += read_suppressions(Path(path))
+        suppressions = Suppressions(lines)
+    except RedzoneError as error:
+        print(f"redzone: error: {printable(str(error))} Nothing is suppressed.", file=sys.stderr)
+        return []
+    return [number for number, finding in enumerate(findings) if suppressions.cover(finding)]
+
+
+def _finish(findings: list[Finding]) -> dict[str, Finding]:
+    """A stack that the program asked to see is printed here, and is no finding."""
+    naming.finish(findings)
+    for asked_for in (finding for finding in findings if finding.kind == STACK_TRACE):
+        from redzone.report.formats.text import render_stack  # noqa: PLC0415
+
+        sys.stderr.write(render_stack(asked_for.stack))
+    return merge.distinct(merge.join_leaks([f for f in findings if f.kind != STACK_TRACE]))
+
+
+def _report(findings: dict[str, Finding], settings: Settings, memory: list[str]) -> list[str]:
+    """Show those that are new. Returns the new memory: held findings, then fingerprints."""
+    held = [line for line in memory if line.startswith("{")]
+    seen = dict.fromkeys(memory[len(held) :])
+    new = [finding for key, finding in findings.items() if key not in seen]
+    name = formats.chosen(default="asan" if settings["wants_asan_format"] else "text")
+    # A stream cannot be written again, so a format that is one document waits for the end.
+    if formats.FORMATS[name].is_one_document and not settings["log"] and not settings["is_last"]:
+        return [*held, *json_lines.render(new).splitlines(), *(seen | findings)]
+    _show([*(read_finding(json.loads(line)) for line in held), *new], name, settings["log"])
+    return [*(seen | findings)]
+
+
+def _show(findings: list[Finding], format_name: str, log: str) -> None:
+    if not findings:
+        return
+    if log:
+        try:
+            _add_to_log(findings, format_name, Path(log))
+        except (OSError, RedzoneError) as error:
+            warn(f"cannot write the log {log}: {getattr(error, 'strerror', error)}.")
+        else:
+            return
+    formats.write(findings, format_name, sys.stderr)
+
+
+def _add_to_log(findings: list[Finding], format_name: str, log: Path) -> None:
+    log.parent.mkdir(parents=True, exist_ok=True)
+    if formats.FORMATS[format_name].is_one_document:
+        from redzone.report.logs import Logs  # noqa: PLC0415
+
+        earlier = [*Logs().read(log)] if log.exists() else []
+        formats.save([*earlier, *findings], format_name, log)
+        return
+    # `redzone report` reads the JSON, so a log for people has that too.
+    names = dict.fromkeys([format_name, "json"])
+    with log.open("ab") as file:
+        file.write(b"".join(formats.render(findings, name) for name in names))

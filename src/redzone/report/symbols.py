@@ -5,33 +5,42 @@ import mmap
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from redzone.report.finding import Frame, Stack
 
+_ELF_MAGIC = b"\x7fELF"
+_NOTES_END = 16384  # linkers put the build id straight after the program headers
+
 
 class Symbolizer:
-    """Without a `program`, frames keep only their module and offset."""
+    """Without a program, frames keep only their module and offset."""
 
-    def __init__(self, program: str | None) -> None:
-        self._program = program
+    def __init__(self, find_program: Callable[[], str | None], search: Sequence[Path] = ()) -> None:
+        """`search` has files and folders where a module is looked for by its build id."""
+        self._find_program = find_program
+        self._search = search
         self._frames: dict[Frame, Stack] = {}
-        self.changed_modules: list[str] = []
-        self.demangle = cache(self._demangle)
+        self.missing_modules: list[str] = []
+
+    @cached_property
+    def _program(self) -> str | None:
+        """Found late, since logs that have their names need no toolchain."""
+        return self._find_program()
 
     def learn(self, frames: Iterable[Frame]) -> None:
         """Look up many frames at once, which reads each module's debug information only once."""
         by_module: dict[tuple[str, str], list[Frame]] = {}
-        for frame in dict.fromkeys(frames):
-            if frame not in self._frames:
+        for frame in frames:
+            if "/" in frame.module and self._program:  # the vDSO has no file
                 by_module.setdefault((frame.module, frame.build_id), []).append(frame)
-        for (module, build_id), raw_frames in by_module.items():
-            if os.path.isabs(module) and not _has_build_id(module, build_id):
-                self.changed_modules.append(module)
+        for (module, build_id), raw_frames in sorted(by_module.items()):
+            if not (path := self._find(module, build_id)):
+                self.missing_modules.append(module)
                 continue
-            options = ("--output-style=JSON", "--no-debuginfod", f"--obj={module}")
+            options = ("--output-style=JSON", "--no-debuginfod", f"--obj={path}")
             answers = _ask(self._program, options, [hex(frame.offset) for frame in raw_frames])
             for raw, answer in zip(raw_frames, answers, strict=False):
                 self._frames[raw] = tuple(
@@ -42,20 +51,50 @@ class Symbolizer:
         """The frame, after those of the functions that were inlined into it."""
         return self._frames.get(raw) or (raw,)
 
-    def _demangle(self, name: str) -> str:
-        if not name.startswith("_Z") or not self._program:
-            return name
+    def demangle(self, names: Iterable[str]) -> dict[str, str]:
+        """Only those that are mangled."""
+        mangled = [name for name in names if name.startswith("_Z") and name.isprintable()]
+        if not mangled or not self._program:
+            return {}
         own = Path(self._program).resolve().with_name("llvm-cxxfilt")
-        answers = _ask(shutil.which(own) or "/usr/bin/c++filt", (), [name])
-        return answers[0] if answers else name
+        answers = _ask(shutil.which(own) or "/usr/bin/c++filt", (), mangled)
+        return dict(zip(mangled, answers, strict=False))
+
+    def _find(self, module: str, build_id: str) -> str | None:
+        """Another build would give names and lines that look right and are wrong."""
+        copies = [path for path, start in self._searched.items() if build_id and build_id in start]
+        if os.path.isfile(module) and _contains(module, bytes.fromhex(build_id)):
+            copies.append(module)
+        if len(copies) > 1:  # one may be stripped
+            return max(copies, key=lambda path: _contains(path, b".debug_line\0"))
+        return next(iter(copies), None)
+
+    @cached_property
+    def _searched(self) -> dict[str, str]:
+        paths = map(str, files_in(self._search))
+        return {path: start for path in paths if (start := _start_of(path))}
 
 
-def _has_build_id(module: str, build_id: str) -> bool:
-    """Another build would give names and lines that look right and are wrong."""
-    if not (os.path.isfile(module) and os.access(module, os.R_OK) and os.path.getsize(module)):
+def files_in(places: Sequence[Path]) -> Iterator[Path]:
+    """A folder stands for all the files below it."""
+    for place in places:
+        yield from filter(Path.is_file, sorted(place.rglob("*"))) if place.is_dir() else [place]
+
+
+def _start_of(path: str) -> str:
+    """In hex. Empty unless it is an ELF file."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, "rb") as file:
+        start = file.read(_NOTES_END)
+    return start.hex() if start.startswith(_ELF_MAGIC) else ""
+
+
+def _contains(path: str, part: bytes) -> bool:
+    if not _start_of(path):
         return False
-    with open(module, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as contents:
-        return contents.find(bytes.fromhex(build_id)) >= 0
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as contents:
+        return contents.find(part) >= 0
 
 
 def _named(raw: Frame, symbol: dict[str, str | int]) -> Frame:

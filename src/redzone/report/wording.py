@@ -1,34 +1,103 @@
 """The sentences that describe a finding, for every format that has words."""
 
-from redzone.report.finding import Finding, Region
+import os
+from typing import NamedTuple
+
+from redzone.report.finding import UNDEFINED, Finding, Frame, Region, Stack
 
 _FREED_BY = {"malloc": "free", "operator new": "delete", "operator new[]": "delete[]"}
 _NULL_PAGE = 4096
 
-ADVICE = {
-    "heap-buffer-overflow": "Compare the index or length with the size that was allocated.",
-    "stack-buffer-overflow": "Compare the index or length with the variable's size.",
-    "global-buffer-overflow": "Compare the index or length with the variable's size.",
-    "intra-object-overflow": "Compare the index or length with the member's own size.",
-    "container-overflow": "No element lives there. Compare the index with size(), not capacity().",
-    "use-after-free": "Free the block after its last use, or drop this pointer when it is freed.",
-    "stack-use-after-scope": "Its scope has ended. Declare it in one that outlives the pointer.",
-    "stack-use-after-return": "Its function has returned. Copy the value, or put it on the heap.",
-    "use-after-poison": "The program poisoned this memory itself, and has not unpoisoned it since.",
-    "double-free": "Give the block one owner, or clear the pointer when it is freed.",
-    "invalid-free": "Only the pointer that an allocation returned may be freed.",
-    "alloc-dealloc-mismatch": "malloc goes with free, new with delete, and new[] with delete[].",
-    "new-delete-type-mismatch": "It was made as another type. Give the base a virtual destructor.",
-    "odr-violation": "Both modules use the first definition. Rename one, or make it static.",
-    "param-overlap": "This function needs separate buffers. memmove allows an overlap.",
-    "memory-leak": "Nothing points to this memory at exit. Free it before its last pointer goes.",
-    "stack-overflow": "Look for recursion that does not end, or for a very large local.",
-    "allocation-too-big": "The size may have wrapped around, or come from a negative number.",
+
+class Kind(NamedTuple):
+    meaning: str
+    advice: str
+
+
+KINDS = {
+    "heap-buffer-overflow": Kind(
+        "An access lies outside the heap block that it was meant for.",
+        "Compare the index or length with the size that was allocated.",
+    ),
+    "stack-buffer-overflow": Kind(
+        "An access lies outside the local variable that it was meant for.",
+        "Compare the index or length with the variable's size.",
+    ),
+    "global-buffer-overflow": Kind(
+        "An access lies outside the global variable or literal that it was meant for.",
+        "Compare the index or length with the variable's size.",
+    ),
+    "intra-object-overflow": Kind(
+        "An access leaves an array member, and lands in another member.",
+        "Compare the index or length with the member's own size.",
+    ),
+    "container-overflow": Kind(
+        "An access lies in a container's storage, but outside its elements.",
+        "No element lives there. Compare the index with size(), not capacity().",
+    ),
+    "use-after-free": Kind(
+        "A heap block is used after it was freed.",
+        "Free the block after its last use, or drop this pointer when it is freed.",
+    ),
+    "stack-use-after-scope": Kind(
+        "A local variable is used after its scope has ended.",
+        "Its scope has ended. Declare it in one that outlives the pointer.",
+    ),
+    "stack-use-after-return": Kind(
+        "A local variable is used after its function has returned.",
+        "Its function has returned. Copy the value, or put it on the heap.",
+    ),
+    "use-after-poison": Kind(
+        "Memory is used that the program has marked as unusable.",
+        "The program poisoned this memory itself, and has not unpoisoned it since.",
+    ),
+    "double-free": Kind(
+        "A heap block is freed a second time.",
+        "Give the block one owner, or clear the pointer when it is freed.",
+    ),
+    "invalid-free": Kind(
+        "A pointer is freed that is not the start of a heap block.",
+        "Only the pointer that an allocation returned may be freed.",
+    ),
+    "alloc-dealloc-mismatch": Kind(
+        "A block is freed by another family of functions than allocated it.",
+        "malloc goes with free, new with delete, and new[] with delete[].",
+    ),
+    "new-delete-type-mismatch": Kind(
+        "An object is deleted with another size or alignment than it was made with.",
+        "It was made as another type. Give the base a virtual destructor.",
+    ),
+    "odr-violation": Kind(
+        "Two modules define one global variable.",
+        "Both modules use the first definition. Rename one, or make it static.",
+    ),
+    "param-overlap": Kind(
+        "The source and the destination of a copy overlap.",
+        "This function needs separate buffers. memmove allows an overlap.",
+    ),
+    "memory-leak": Kind(
+        "A heap block is never freed, and can no longer be reached.",
+        "Nothing points to this memory at exit. Free it before its last pointer goes.",
+    ),
+    "deadly-signal": Kind("The program crashed.", ""),
+    "stack-overflow": Kind(
+        "A thread has run out of stack.",
+        "Look for recursion that does not end, or for a very large local.",
+    ),
+    "allocation-too-big": Kind(
+        "An allocation asks for more than can be granted.",
+        "The size may have wrapped around, or come from a negative number.",
+    ),
+    UNDEFINED: Kind(
+        "An operation has no defined result, so the optimiser may assume that it never happens.", ""
+    ),
 }
 
 
 def what_happened(finding: Finding) -> str:
     address = "an unknown address" if finding.address is None else hex(finding.address)
+    if finding.message:
+        return f"{finding.message} ({finding.check})"
     if leak := finding.leak:
         indirect = (
             f", {leak.indirect} of them held only by other leaked blocks" if leak.indirect else ""
@@ -59,16 +128,55 @@ def what_happened(finding: Finding) -> str:
     return sentence
 
 
-def where_in_region(finding: Finding, region: Region) -> str:
+def position_in(finding: Finding, region: Region) -> tuple[int, int, str]:
+    """The first bad address, and how many bytes before, inside or after the region it lies."""
     address = finding.first_invalid or finding.address or region.begin
     end = region.begin + region.size
     if address < region.begin:
-        position = f"{region.begin - address} byte(s) before"
-    elif address >= end and (region.size or finding.access != "free"):
-        position = f"{address - end} byte(s) after"
-    else:
-        position = f"{address - region.begin} byte(s) inside"
-    return f"{address:#x} is {position} a {region.size}-byte region [{region.begin:#x}, {end:#x})"
+        return address, region.begin - address, "before"
+    if address >= end and (region.size or finding.access != "free"):
+        return address, address - end, "after"
+    return address, address - region.begin, "inside"
+
+
+def where_in_region(finding: Finding, region: Region) -> str:
+    address, distance, side = position_in(finding, region)
+    return (
+        f"{address:#x} is {distance} byte(s) {side} a {region.size}-byte region "
+        f"[{region.begin:#x}, {region.begin + region.size:#x})"
+    )
+
+
+def events_of(finding: Finding) -> list[tuple[str, Stack]]:
+    """Its stacks under their titles, its own first."""
+    events = [("Allocated here" if finding.leak else "Found here", finding.stack)]
+    if region := finding.region:
+        events += [
+            ("Freed here", region.free_stack if region.is_freed else ()),
+            ("Allocated here", region.allocation_stack),
+            ("Declared here", (region.declared,) if region.declared else ()),
+        ]
+    if (thread := finding.thread) and thread.id:
+        events.append((f"Thread T{thread.id} was started here", thread.created))
+    return events
+
+
+def position_of(frame: Frame) -> str:
+    if frame.file:
+        return _shortened(frame.file) + (f":{frame.line}" if frame.line else "")
+    return f"{_shortened(frame.module)}+{frame.offset:#x}"
+
+
+def _shortened(path: str) -> str:
+    folder = working_folder()
+    return path.removeprefix(f"{folder}/") if folder != "/" else path
+
+
+def working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # the program has deleted it
+        return "/"
 
 
 def what_variable(region: Region) -> str:
@@ -93,4 +201,6 @@ def advice_for(finding: Finding) -> str:
             "The pointer may be uninitialised or overwritten, or its memory read-only or unmapped."
         )
     is_huge = finding.access in ("read", "write") and (finding.size or 0) >= 2**63
-    return "The size is a negative number." if is_huge else ADVICE.get(finding.kind, "")
+    if is_huge:
+        return "The size is a negative number."
+    return KINDS[finding.kind].advice if finding.kind in KINDS else ""

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from redzone.errors import RedzoneError
@@ -18,32 +19,37 @@ def llvm_folder() -> Path:
 
 
 def install_llvm() -> Path:
-    return cached(_NAME, _download)
+    return install(_NAME, f"LLVM {VERSION}", [f"{package} {VERSION}.*" for package in _PACKAGES])
 
 
-def _download(scratch: Path, final: Path) -> None:
-    print(f"redzone: installing LLVM {VERSION} into {final}. This happens once.", file=sys.stderr)
+def install(name: str, title: str, packages: list[str]) -> Path:
+    """The cache's folder of this name, with these packages in it."""
+    return cached(name, partial(_download, title, packages))
+
+
+def _download(title: str, packages: list[str], scratch: Path, final: Path) -> None:
+    print(f"redzone: installing {title} into {final}. This happens once.", file=sys.stderr)
     # rattler's threads cannot be interrupted, and can crash an interpreter that is shutting down.
     problem = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, scratch, final],
+        [sys.executable, "-P", "-m", __name__, scratch, final, *packages],
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False,
     )  # fmt: skip
     if problem.returncode:
         cause = problem.stdout.strip() or "the installer was stopped"
         raise RedzoneError(
-            f"cannot install LLVM {VERSION}: {cause}. "
+            f"cannot install {title}: {cause}. "
             "Check the network and that the cache has 3 GB free, or install clang 19 or newer "
             "with its llvm package."
         )
 
 
-async def _solve_and_install(scratch: Path, final: Path) -> None:
+async def _solve_and_install(scratch: Path, final: Path, packages: list[str]) -> None:
     import rattler  # noqa: PLC0415 - only the installer's process needs it
 
     downloads = scratch.parent / "downloads"
     records = await rattler.solve(
         ["conda-forge"],
-        [f"{package} {VERSION}.*" for package in _PACKAGES],
+        packages,
         gateway=rattler.Gateway(cache_dir=downloads),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -57,7 +63,7 @@ def _main() -> None:
 
     status = 1
     try:
-        asyncio.run(_solve_and_install(Path(sys.argv[1]), Path(sys.argv[2])))
+        asyncio.run(_solve_and_install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
         status = 0
     except BaseException as error:  # noqa: BLE001 - rattler's errors have no common class
         print(" ".join(str(error).split()).rstrip("."), flush=True)

@@ -27,7 +27,7 @@ def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
     words = ",".join('"{}"'.format("".join(f"\\{b:03o}" for b in os.fsencode(w))) for w in reporter)
     return [
         "-std=gnu2x", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-DRZ_REPORTER_COMMAND={words}",
-        f"-I{SOURCES}", f"-I{SOURCES / mode.name}",
+        f"-I{SOURCES}", f"-I{SOURCES / mode.base}",
     ]  # fmt: skip
 
 
@@ -78,7 +78,7 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
         else:
             _run(toolchain, *flags, "-c", SOURCES / "shim" / "library.c", "-o", folder / "shim.o")
 
-    return cached(f"{mode.name}-{digest.hexdigest()[:16]}", build)
+    return cached(f"{mode.base}-{digest.hexdigest()[:16]}", build)
 
 
 def _compile_runtime(toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path) -> None:

@@ -22,7 +22,7 @@ def instrument(module: Module, optimise: Callable[[Module], Module], options: Op
     if options.checks_unmarked:
         _mark_all_if_none(module)
     keep_heap_operations(module)
-    arrays = markers.mark(module, _bodies) if options.strict else []
+    arrays = markers.mark(module, _bodies, options) if options.strict else []
     if options.strict and options.optimised:
         module = markers.optimise_around(module, arrays, _bodies, optimise)
     else:
@@ -43,6 +43,7 @@ def instrument(module: Module, optimise: Callable[[Module], Module], options: Op
     markers.remove(module)
     pad_globals(unit, variables)
     unit.notes.finish()
+    unit.runtime.weaken_interface()
     return module
 
 

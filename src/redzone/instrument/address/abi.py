@@ -1,5 +1,7 @@
 """What checked code and the runtime agree on. runtime/address/shadow.h explains the shadow."""
 
+import re
+
 from redzone.llvm import Builder, Global, Linkage, Module, Opcode, Value
 
 INTERFACE_SYMBOL = "__redzone_address_v1"
@@ -18,6 +20,11 @@ SMALLEST_FRAME = 64
 FRAME_CLASSES = 11
 
 _INITIAL_EXEC = 3
+# Only families that the runtime has in full, so that a missing function still fails the link.
+_INTERFACE = re.compile(
+    r"__(lsan_|ubsan_(handle|vptr)_|sancov_lowest_stack|asan_.*(poison|cookie|no_return)"
+    r"|sanitizer_(.*container|.*fiber|unaligned_|cov_(.*_init|trace_(?!pc$))))"
+)
 
 
 def round_up(size: int, unit: int) -> int:
@@ -61,6 +68,12 @@ class Runtime:
             function = module.add_function(f"__redzone_{name}", type_, Linkage.EXTERNAL_WEAK)
             function.add(module.attribute("nounwind"))
         return builder.call(function, *arguments)
+
+    def weaken_interface(self) -> None:
+        """The same for what the program and clang's own checks use of it."""
+        for symbol in (*self.module.functions(), *self.module.variables()):
+            if _INTERFACE.match(symbol.name) and symbol.is_declaration:
+                symbol.set_linkage(Linkage.EXTERNAL_WEAK)
 
     def next_frames(self) -> Global:
         module, name = self.module, "__redzone_next_frame"

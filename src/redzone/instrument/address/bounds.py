@@ -118,7 +118,7 @@ class _Objects:
                 variable=notes.variable(self._locals.describe(base, 0, local.size)),
             )
         if variable := self._global(base):
-            if not has_final_size(variable) or self._is_relocated(access.address):
+            if not has_final_size(self._unit, variable) or self._is_relocated(access.address):
                 return None
             described = describe_global(self._unit, variable, 0)
             return Known(SiteKind.GLOBAL_BOUNDS, described.size, variable=notes.variable(described))

@@ -6,6 +6,8 @@
 A global that the linker may merge or lay out by section is left alone: its neighbours matter.
 """
 
+from fnmatch import fnmatchcase
+
 from redzone.instrument.address.abi import INTERFACE_SYMBOL, red_zone_for, round_up
 from redzone.instrument.address.notes import Variable
 from redzone.instrument.address.unit import Unit
@@ -14,17 +16,18 @@ from redzone.llvm import Function, Global, Linkage, Value, Visibility
 _OWN = {Linkage.EXTERNAL, Linkage.INTERNAL, Linkage.PRIVATE}
 _SAME_EVERYWHERE = {*_OWN, Linkage.LINK_ONCE_ODR, Linkage.WEAK_ODR}
 # Tables of the toolchain's own, and C++'s vtables and type information.
-_NOT_THE_PROGRAMS = ("llvm.", "__llvm", "__prof", "__cov", "__sancov", "_ZT")
+_NOT_THE_PROGRAMS = ("llvm.", "__llvm", "__prof", "__cov", "__sancov", ".src", "_ZT")
 _LARGEST_ZONE = 256 * 1024
 _BEFORE_ALL_CONSTRUCTORS = 1
 
 
-def has_final_size(variable: Global) -> bool:
+def has_final_size(unit: Unit, variable: Global) -> bool:
     """Whether nothing legal lies past its end. In a section, programs walk on to the next."""
     return (
         not variable.is_declaration
         and variable.linkage in _SAME_EVERYWHERE
         and not variable.section
+        and not any(fnmatchcase(variable.name, glob) for glob in unit.options.unpadded_globals)
     )
 
 
@@ -40,11 +43,12 @@ def pad_globals(unit: Unit, variables: list[Global]) -> None:
     paddable = [
         variable
         for variable in variables
-        if has_final_size(variable)
+        if has_final_size(unit, variable)
         and variable.linkage in _OWN
         and not variable.has_comdat
         and variable.type == unit.module.pointer
         and unit.module.size_of(variable.value_type)
+        and variable.name
         and not variable.name.startswith(_NOT_THE_PROGRAMS)
     ]
     thread_locals = [variable for variable in paddable if variable.thread_local_mode]
@@ -77,7 +81,7 @@ def _pad(unit: Unit, variable: Global) -> Value:
         return new
 
     variable.rename("")
-    named = alias(name or "redzone.unnamed", variable.linkage)
+    named = alias(name, variable.linkage)
     named.set_visibility(variable.visibility)
     is_exported = variable.linkage == Linkage.EXTERNAL and variable.visibility == Visibility.DEFAULT
     # A program's own definitions are final. A private name says so, which the C API cannot.

@@ -31,7 +31,7 @@ cmpq $${REACH}, $3
 jae .Lrz_fail${{:uid}}
 {_LOAD_SHADOW}addq $3, %r11
 addq $5, %r11
-cmpq $${REACH}-${{4:c}}, %r11"""
+cmpq $4, %r11"""
 _CALL = "call *__redzone_recheck"
 # The inline test fails in an object's last granule. An aligned address is soon cleared.
 _CALL_UNLESS_ALIGNED = f"""\
@@ -114,7 +114,7 @@ class Assembly:
         """Passes if all from the base to the end of the access is valid."""
         builder = self._builder
         misalignment = builder.binary(Opcode.AND, builder.word(base), GRANULE - 1)
-        self._emit(self._derived, base, site, offset, self._number(size), misalignment)
+        self._emit(self._derived, base, site, offset, self._number(REACH - size), misalignment)
 
     def check_bounds(self, start: Value, offset: Value, limit: Value, site: int) -> None:
         """Fails unless `offset < limit`, both unsigned."""

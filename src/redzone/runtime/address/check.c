@@ -130,6 +130,10 @@ RZ_INLINE bool members_hold(const struct rz_site *site, uintptr_t address) {
 RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t size) {
   if (rz_shadow_valid_prefix(address, size) < size)
     return false;
+  // Without a red zone between them, the two are in one object.
+  size_t distance = base < address ? address - base : base - address;
+  if (distance <= RZ_REACH && rz_shadow_valid_prefix(rz_min(base, address), distance) == distance)
+    return true;
   struct rz_range access = {address, address + size};
   if (!rz_in_heap(base))
     return rz_surely_stays_in_variable(base, access);

@@ -2,9 +2,9 @@
 // and the flags survives, and keeps nothing below its stack pointer. It calls like this:
 //
 //   lea   ADDRESS, %r11
-//   push  EXTRA                 for the two longer names only, which pop it
+//   push  EXTRA                 for __redzone_recheck_with and _derived, which pop it
 //   call  __redzone_recheck
-//   test  $LIMIT_OR_SIZE, %al   these three carry data: +1, +3 and +8 from the return address
+//   test  $SHADOW_LIMIT, %al    these three carry data: +1, +3 and +8 from the return address
 //   test  $SITE - ., %eax
 //   jmp   RESUME
 //
@@ -95,22 +95,5 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_with(void) {
           RECHECK_SITE
           LEAVE_FRAME
           "ret $8");
-}
-
-// Under --strict, every access far into a large object comes here, so it builds no frame.
-RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
-  __asm__("push %rax; push %rdi; push %rsi; push %rdx\n"
-          "mov %r11, %rdi\n"
-          "mov 40(%rsp), %rsi\n"
-          "mov 32(%rsp), %rdx\n"
-          "add %r11, %rsi\n"
-          "movzbl 1(%rdx), %edx\n"
-          "call rz_object_surely_holds\n"
-          "test %al, %al\n"
-          "mov %rdi, %r11\n"
-          "pop %rdx; pop %rsi; pop %rdi; pop %rax\n"
-          "jz 1f\n"
-          "ret $8\n"
-          "1: jmp __redzone_recheck_with@PLT");
 }
 // clang-format on

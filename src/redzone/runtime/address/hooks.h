@@ -21,7 +21,7 @@ struct rz_memo {
   uintptr_t value;
   const uint8_t *guard;
 };
-enum { RZ_MEMOS = 64 };
+enum { RZ_MEMOS = 64, RZ_MEMO_STRETCH_LOG = 10 }; // each KiB of addresses maps to one
 
 struct rz_mode_thread {
   uintptr_t rings;                     // see frames.h

@@ -12,10 +12,6 @@ struct rz_object {
 __attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintptr_t base,
                                                                struct rz_range access);
 
-// The quickest test that an access is valid and in the object of `base`. It may say no wrongly.
-__attribute__((preserve_all)) bool rz_object_surely_holds(uintptr_t base, uintptr_t address,
-                                                          size_t size);
-
 struct rz_object rz_object_at(uintptr_t address);
 
 RZ_INLINE bool rz_range_reaches(struct rz_range range, uintptr_t address) {

@@ -101,11 +101,60 @@ __sanitizer_annotate_double_ended_contiguous_container(uintptr_t begin, uintptr_
   unpoison(rz_max(new_first, old_last), new_last);
 }
 
+// The first byte whose state is wrong for elements in [first, last), or 0. Bytes that share a
+// granule with an element after them, or with what follows the storage, cannot be poisoned.
+RZ_EXPORT uintptr_t __sanitizer_double_ended_contiguous_container_find_bad_address(uintptr_t begin,
+                                                                                   uintptr_t first,
+                                                                                   uintptr_t last,
+                                                                                   uintptr_t end) {
+  if (!rz_options.detect_container_overflow)
+    return 0;
+  if (end % RZ_GRANULE && !__asan_address_is_poisoned(end))
+    end = rz_align_down(end, RZ_GRANULE);
+  uintptr_t first_valid = first == last ? first : rz_align_down(first, RZ_GRANULE);
+  for (uintptr_t at = begin; at < first_valid && at < end; at = rz_align_up(at + 1, RZ_GRANULE))
+    if (!__asan_address_is_poisoned(at))
+      return at;
+  uintptr_t poisoned = __asan_region_is_poisoned(first, last - first);
+  for (uintptr_t at = last; at < end && !poisoned; at = rz_align_up(at + 1, RZ_GRANULE))
+    if (!__asan_address_is_poisoned(at))
+      return at;
+  return poisoned;
+}
+
+RZ_EXPORT int __sanitizer_verify_double_ended_contiguous_container(uintptr_t begin, uintptr_t first,
+                                                                   uintptr_t last, uintptr_t end) {
+  return !__sanitizer_double_ended_contiguous_container_find_bad_address(begin, first, last, end);
+}
+
+RZ_EXPORT uintptr_t __sanitizer_contiguous_container_find_bad_address(uintptr_t begin,
+                                                                      uintptr_t middle,
+                                                                      uintptr_t end) {
+  return __sanitizer_double_ended_contiguous_container_find_bad_address(begin, begin, middle, end);
+}
+
 RZ_EXPORT int __sanitizer_verify_contiguous_container(uintptr_t begin, uintptr_t middle,
                                                       uintptr_t end) {
-  size_t valid = rz_mode_valid_prefix(begin, end - begin);
-  bool shares_last_granule = middle >= rz_align_down(end, RZ_GRANULE) && valid == end - begin;
-  return !rz_options.detect_container_overflow || valid == middle - begin || shares_last_granule;
+  return !__sanitizer_contiguous_container_find_bad_address(begin, middle, end);
+}
+
+// For a container whose bytes have been moved. The two ranges may overlap.
+RZ_EXPORT void __sanitizer_copy_contiguous_container_annotations(uintptr_t from, uintptr_t from_end,
+                                                                 uintptr_t to, uintptr_t to_end) {
+  if (!rz_options.detect_container_overflow || from == to || from == from_end)
+    return;
+  uintptr_t low = rz_align_down(to, RZ_GRANULE);
+  size_t granules = (rz_align_up(to_end, RZ_GRANULE) - low) / RZ_GRANULE;
+  for (size_t i = 0; i < granules; i++) {
+    uintptr_t granule = low + (to < from ? i : granules - 1 - i) * RZ_GRANULE;
+    uintptr_t begin = rz_max(granule, to);
+    uintptr_t end = rz_min(granule + RZ_GRANULE, to_end);
+    uintptr_t valid_end = end;
+    while (valid_end > begin && __asan_address_is_poisoned(valid_end - 1 - to + from))
+      valid_end--;
+    unpoison(begin, valid_end);
+    poison(valid_end, end, RZ_POISON_CONTAINER);
+  }
 }
 
 // clang calls these around the count that new[] stores before its elements.

@@ -34,10 +34,19 @@ RZ_INTERCEPT(void, exit, int status) {
   RZ_REAL(exit)(status);
 }
 
+// These skip the leak check, but must not hide the findings that the program went on after.
+static _Noreturn void exit_at_once(int status) {
+  rz_findings_flush();
+  rz_exit(status == 0 && rz_findings_were_made() ? rz_failure_status() : status);
+}
+
+RZ_REPLACE(void, _exit, int status) { exit_at_once(status); }
+RZ_REPLACE(void, _Exit, int status) { exit_at_once(status); }
+
 // glibc allows a handler to call exit, which then flushes stdio and uses the new status.
 static void exit_as_failed(void) {
   if (rz_options.exitcode != 0)
-    RZ_REAL(exit)(rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode);
+    RZ_REAL(exit)(rz_failure_status());
 }
 
 void rz_exit_if_leaking(const struct rz_stack_top *top) {
@@ -55,7 +64,9 @@ static void at_exit(int status, void *unused) {
   (void)unused;
   if (!exit_top.sp) // libc called its own exit, as err() does
     rz_stack_top_save(&exit_top);
-  rz_exit_if_leaking(&exit_top);
+  if (rz_options.leak_check_at_exit)
+    rz_exit_if_leaking(&exit_top);
+  rz_findings_flush();
   if (rz_findings_were_made() && status == 0)
     exit_as_failed();
 }

@@ -13,25 +13,34 @@ void (*rz_death_callback)(void);
 static RZ_THREAD_LOCAL bool is_reporting;
 static const char *current_kind;
 static int errno_before_finding;
-static bool any_finding;
+static long pid_with_findings; // a child of fork has none of its parent's
 
 void rz_findings_init(char **environment) { rz_reporter_init(environment); }
-void rz_findings_forked(void) { any_finding = false; }
-bool rz_findings_were_made(void) { return any_finding; }
+bool rz_findings_were_made(void) { return pid_with_findings == RZ_SYSCALL(getpid); }
 
-static _Noreturn void halt(void) {
+void rz_findings_flush(void) {
+  if (!rz_reporter_is_holding() || is_reporting)
+    return;
+  rz_lock(&rz_finding_lock);
+  rz_reporter_flush();
+  rz_unlock(&rz_finding_lock);
+}
+
+static _Noreturn void halt(bool aborts_by_default) {
   void (*callback)(void) = rz_death_callback;
   rz_death_callback = NULL; // it may have a bug of its own
   if (callback)
     callback();
-  bool aborts = rz_options.abort_on_error == RZ_UNSET ? rz_options.exitcode == RZ_UNSET
-                                                      : rz_options.abort_on_error;
+  bool aborts = rz_options.abort_on_error == RZ_UNSET
+                    ? aborts_by_default && rz_options.exitcode == RZ_UNSET
+                    : rz_options.abort_on_error;
   if (aborts) {
-    if (rz_options.handle_abort)
+    // A handler would report this as a second error, as ours and libFuzzer's do.
+    if (rz_options.handle_abort || callback)
       (void)signal(SIGABRT, SIG_DFL);
     abort();
   }
-  rz_exit(rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode);
+  rz_exit(rz_failure_status());
 }
 
 // A finding is known by its kind and the program's innermost frames.
@@ -55,7 +64,7 @@ static bool is_new_finding(const char *kind, struct rz_trace stack, uintptr_t de
 bool rz_finding_begin_at(const char *kind, struct rz_trace stack, uintptr_t detail) {
   if (is_reporting) {
     RZ_SAY("a second error, ", kind, ", came while reporting ", current_kind, ".");
-    halt();
+    halt(true);
   }
   rz_lock(&rz_finding_lock);
   if (!is_new_finding(kind, stack, detail) && !rz_options.halt_on_error) {
@@ -77,32 +86,53 @@ bool rz_finding_begin(const char *kind) {
   return rz_finding_begin_at(kind, rz_trace_unwind(pcs), 0);
 }
 
-static void deliver_finding(void) {
-  rz_record_end();
-  rz_reporter_explain(current_kind, rz_records_take());
+static void flush_and_abort(int number) {
+  rz_findings_flush();
+  (void)raise(number);
 }
 
-void rz_finding_end(void) {
-  deliver_finding();
-  if (rz_options.halt_on_error)
-    halt();
-  any_finding = true;
+// A failed assertion must not take the held findings with it.
+static void flush_at_abort(void) {
+  struct sigaction action = {.sa_handler = flush_and_abort, .sa_flags = (int)SA_RESETHAND};
+  struct sigaction current;
+  if (sigaction(SIGABRT, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+    sigaction(SIGABRT, &action, NULL);
+}
+
+// A program may define this to hear of each error, as a place for a breakpoint.
+extern void __asan_on_error(void) __attribute__((weak));
+
+void rz_finding_end_as(enum rz_ending ending) {
+  rz_record_end();
+  if (__asan_on_error)
+    __asan_on_error();
+  bool is_suppressed = rz_reporter_explain(current_kind, ending != RZ_GO_ON);
+  if (ending != RZ_GO_ON && !is_suppressed)
+    halt(ending == RZ_ABORT);
+  if (!is_suppressed)
+    pid_with_findings = RZ_SYSCALL(getpid);
+  if (rz_reporter_is_holding())
+    flush_at_abort();
   errno = errno_before_finding;
   is_reporting = false;
   rz_unlock(&rz_finding_lock);
 }
 
+void rz_finding_end(void) { rz_finding_end_as(rz_options.halt_on_error ? RZ_ABORT : RZ_GO_ON); }
+
 void rz_finding_end_fatally(void) {
-  deliver_finding();
-  halt();
+  rz_finding_end_as(RZ_ABORT);
+  halt(true);
 }
 
 void rz_stack_print(void) {
   uintptr_t pcs[RZ_TRACE_LIMIT];
-  rz_lock(&rz_finding_lock);
+  if (!is_reporting) // a death callback may ask
+    rz_lock(&rz_finding_lock);
   rz_record_begin("stack-trace");
   rz_record_trace("stack", rz_trace_unwind(pcs));
   rz_record_end();
-  rz_reporter_explain("stack-trace", rz_records_take());
-  rz_unlock(&rz_finding_lock);
+  rz_reporter_explain("stack-trace", false);
+  if (!is_reporting)
+    rz_unlock(&rz_finding_lock);
 }

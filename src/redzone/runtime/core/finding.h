@@ -6,6 +6,7 @@
 //   }
 #pragma once
 
+#include "core/options.h"
 #include "core/record.h"
 
 extern struct rz_lock rz_finding_lock;
@@ -14,7 +15,6 @@ extern struct rz_lock rz_finding_lock;
 extern void (*rz_death_callback)(void);
 
 void rz_findings_init(char **environment);
-void rz_findings_forked(void);
 
 // Start a record, with this thread and its stack. False if there is nothing to add: the program
 // goes on after errors, and this one was already reported here.
@@ -23,8 +23,12 @@ bool rz_finding_begin(const char *kind);
 // The same, for a stack that the caller has unwound. `detail` tells findings at one place apart.
 bool rz_finding_begin_at(const char *kind, struct rz_trace stack, uintptr_t detail);
 
-// Returns only if halt_on_error is off.
+// Returns only if halt_on_error is off, or the finding is suppressed.
 void rz_finding_end(void);
+
+// The same, where another option decides. abort_on_error and exitcode choose how to halt, if set.
+enum rz_ending { RZ_GO_ON, RZ_EXIT, RZ_ABORT };
+void rz_finding_end_as(enum rz_ending ending);
 
 // For a finding after which the program cannot go on.
 _Noreturn void rz_finding_end_fatally(void);
@@ -34,3 +38,10 @@ void rz_stack_print(void);
 
 // Whether the program went on after a finding.
 bool rz_findings_were_made(void);
+
+// The program is about to end, so print the findings that were held until then.
+void rz_findings_flush(void);
+
+RZ_INLINE int rz_failure_status(void) {
+  return rz_options.exitcode == RZ_UNSET ? 1 : rz_options.exitcode;
+}

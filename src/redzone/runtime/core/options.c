@@ -1,7 +1,13 @@
 #include "core/options.h"
 
 #include "core/real.h"
+#include "core/reporter.h"
 #include "core/system.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+struct rz_files rz_files;
 
 struct rz_options rz_options = {
 #define DEFAULT(name, value, ...) .name = (value),
@@ -25,7 +31,7 @@ static const struct option {
 
 #define LISTED(name, ...) " " #name
 
-enum { WORD_SIZE = 4096 };
+enum { WORD_SIZE = RZ_PATH_SIZE, ASANS_STACK_DEPTH = 30 };
 
 const char *rz_variable(char **environment, const char *name) {
   size_t length = rz_strlen(name);
@@ -74,7 +80,57 @@ static int parse_value(const char *text) {
   return *end || end == text || end - text > 9 ? RZ_UNSET : (int)value;
 }
 
-static bool set_option(const char *source, const char *key, const char *text) {
+// Put `path` after the folder that `full` starts with, which is `length` bytes long.
+static void join_path(char full[RZ_PATH_SIZE], size_t length, const char *path) {
+  if (length + rz_strlen(path) + 2 > RZ_PATH_SIZE)
+    RZ_FAIL("a path in the options is too long: ", path);
+  if (length)
+    full[length++] = '/';
+  rz_memcpy(full + length, path, rz_strlen(path) + 1);
+}
+
+static void make_absolute(char full[RZ_PATH_SIZE], const char *path) {
+  long size = *path == '/' ? 0 : RZ_SYSCALL(getcwd, full, RZ_PATH_SIZE);
+  join_path(full, size > 0 ? size - 1 : 0, path);
+}
+
+void rz_options_set_log(const char *path) {
+  rz_report_fd = is_word(path, "stdout") ? STDOUT_FILENO : STDERR_FILENO;
+  rz_files.log[0] = 0;
+  if (*path && !is_word(path, "stdout") && !is_word(path, "stderr"))
+    make_absolute(rz_files.log, path);
+}
+
+static bool is_readable(const char *path) { return !RZ_SYSCALL(faccessat, AT_FDCWD, path, R_OK); }
+
+// Only the reporter reads the file, but a wrong name should show before the first finding does.
+static void add_suppressions(const char *source, const char *path) {
+  if (!*path)
+    return;
+  if (rz_files.suppression_count == RZ_MOST_SUPPRESSION_FILES)
+    RZ_FAIL(source, ": more than 16 suppression files are named.");
+  char *full = rz_files.suppressions[rz_files.suppression_count++];
+  make_absolute(full, path);
+  if (!is_readable(full) && *path != '/') { // ASan also looks beside the program
+    long length = RZ_SYSCALL(readlink, "/proc/self/exe", full, RZ_PATH_SIZE);
+    while (length > 0 && full[--length] != '/') {
+    }
+    join_path(full, length > 0 ? length : 0, path);
+  }
+  if (!is_readable(full))
+    RZ_FAIL(source, ": cannot read the suppression file ", path, ".");
+}
+
+static bool set_option(const char *source, const char *key, const char *text, bool is_ours) {
+  if (is_word(key, "log_path")) {
+    rz_options_set_log(text);
+    rz_files.log_is_clangs = !is_ours && *text;
+    return true;
+  }
+  if (is_word(key, "suppressions")) {
+    add_suppressions(source, text);
+    return true;
+  }
   for (const struct option *option = option_table; option < option_table + RZ_COUNT(option_table);
        option++) {
     if (!is_word(key, option->name))
@@ -88,8 +144,8 @@ static bool set_option(const char *source, const char *key, const char *text) {
   return false;
 }
 
-// Clang's variables have many keys that mean nothing here, so only ours is `strict` about them.
-static void parse_options(const char *source, const char *text, bool strict) {
+// Clang's variables have many keys that mean nothing here, so only ours is strict about them.
+static void parse_options(const char *source, const char *text, bool is_ours) {
   static char key[WORD_SIZE];
   static char value[WORD_SIZE];
   for (;;) {
@@ -101,9 +157,9 @@ static void parse_options(const char *source, const char *text, bool strict) {
     if (*text != '=')
       RZ_FAIL(source, ": '", key, "' has no value. Write key=value, with colons between options.");
     text = take_word(skip_blanks(text + 1), 0, value);
-    if (!set_option(source, key, value) && strict)
+    if (!set_option(source, key, value, is_ours) && is_ours)
       RZ_FAIL(source, ": there is no option '", key,
-              "'. The options are" RZ_OPTIONS(LISTED, LISTED) ".");
+              "'. The options are" RZ_OPTIONS(LISTED, LISTED) " log_path suppressions.");
   }
 }
 
@@ -121,18 +177,48 @@ static void check_choice(char **environment, const char *name, const char *const
 // A program may define these to give its own defaults.
 extern const char *__asan_default_options(void) __attribute__((weak));
 extern const char *__lsan_default_options(void) __attribute__((weak));
+extern const char *__ubsan_default_options(void) __attribute__((weak));
+extern const char *__lsan_default_suppressions(void) __attribute__((weak));
+
+#define PARSE_DEFAULTS(function) parse_options(#function, (function) ? (function)() : "", false)
+#define PARSE_VARIABLE(name, is_ours) parse_options(name, rz_variable(environment, name), is_ours)
+
+// The value that was given to `option` since the last call, or else `otherwise`.
+static int take_given(int *option, int otherwise) {
+  int given = *option;
+  *option = RZ_UNSET;
+  return given == RZ_UNSET ? otherwise : given;
+}
+
+static void parse_all_options(char **environment) {
+  int *halts = &rz_options.halt_on_error;
+  PARSE_DEFAULTS(__asan_default_options);
+  PARSE_DEFAULTS(__lsan_default_options);
+  PARSE_VARIABLE("ASAN_OPTIONS", false);
+  PARSE_VARIABLE("LSAN_OPTIONS", false);
+  int on_error = take_given(halts, true);
+  PARSE_DEFAULTS(__ubsan_default_options);
+  PARSE_VARIABLE("UBSAN_OPTIONS", false);
+  int on_undefined = take_given(halts, false);
+  PARSE_VARIABLE("REDZONE_OPTIONS", true);
+  int on_both = take_given(halts, RZ_UNSET);
+  *halts = on_both == RZ_UNSET ? on_error : on_both;
+  rz_options.halt_on_undefined = on_both == RZ_UNSET ? on_undefined : on_both;
+}
 
 void rz_options_init(char **environment) {
-  if (__asan_default_options)
-    parse_options("__asan_default_options", __asan_default_options(), false);
-  if (__lsan_default_options)
-    parse_options("__lsan_default_options", __lsan_default_options(), false);
-  parse_options("ASAN_OPTIONS", rz_variable(environment, "ASAN_OPTIONS"), false);
-  parse_options("LSAN_OPTIONS", rz_variable(environment, "LSAN_OPTIONS"), false);
-  parse_options("REDZONE_OPTIONS", rz_variable(environment, "REDZONE_OPTIONS"), true);
+  int depth = rz_options.malloc_context_size;
+  parse_all_options(environment);
+  add_suppressions("REDZONE_SUPPRESSIONS", rz_variable(environment, "REDZONE_SUPPRESSIONS"));
+  rz_files.default_suppressions = __lsan_default_suppressions ? __lsan_default_suppressions() : "";
+  // A rule that was written for ASan may name a frame that only its deeper stacks reach.
+  if ((rz_files.suppression_count || *rz_files.default_suppressions) &&
+      rz_options.malloc_context_size == depth)
+    rz_options.malloc_context_size = ASANS_STACK_DEPTH;
   // The reporter reads these, but a typing mistake should show before the first finding does.
-  check_choice(environment, "REDZONE_FORMAT", (const char *const[]){"text", "json", NULL},
-               "text or json");
+  check_choice(environment, "REDZONE_FORMAT",
+               (const char *const[]){"text", "json", "sarif", "asan", NULL},
+               "text, json, sarif or asan");
   check_choice(environment, "REDZONE_COLOR", (const char *const[]){"always", "never", "auto", NULL},
                "always, never or auto");
 }

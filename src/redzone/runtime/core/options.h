@@ -1,4 +1,4 @@
-// Run-time options, from ASAN_OPTIONS, LSAN_OPTIONS and then REDZONE_OPTIONS.
+// Run-time options, from ASAN_OPTIONS, LSAN_OPTIONS, UBSAN_OPTIONS and then REDZONE_OPTIONS.
 #pragma once
 
 #include "core/base.h"
@@ -12,6 +12,7 @@ enum { RZ_UNSET = -1 };
   NUMBER(exitcode, RZ_UNSET, 255) \
   FLAG(symbolize, true) \
   FLAG(detect_leaks, true) \
+  FLAG(leak_check_at_exit, true) \
   FLAG(detect_stack_use_after_return, true) \
   FLAG(detect_container_overflow, true) \
   NUMBER(detect_odr_violation, 1, 2) \
@@ -24,16 +25,31 @@ enum { RZ_UNSET = -1 };
   NUMBER(handle_sigbus, 1, 2) \
   NUMBER(handle_sigfpe, 1, 2) \
   NUMBER(handle_sigill, 0, 2) \
+  NUMBER(handle_sigtrap, 0, 2) \
   NUMBER(handle_abort, 0, 2)
 
 struct rz_options {
 #define RZ_FIELD(name, ...) int name;
   RZ_OPTIONS(RZ_FIELD, RZ_FIELD)
 #undef RZ_FIELD
+  int halt_on_undefined; // halt_on_error, as it applies to UBSan's checks
 };
 
 // Holds the defaults until start-up.
 extern struct rz_options rz_options;
+
+// The options log_path and suppressions. Their paths are absolute, as the program may move.
+enum { RZ_PATH_SIZE = 4096, RZ_MOST_SUPPRESSION_FILES = 16 };
+extern struct rz_files {
+  char log[RZ_PATH_SIZE];
+  bool log_is_clangs; // one of clang's variables named it, so its reader expects clang's wording
+  char suppressions[RZ_MOST_SUPPRESSION_FILES][RZ_PATH_SIZE];
+  size_t suppression_count;
+  const char *default_suppressions;
+} rz_files;
+
+// `path` may also be stderr or stdout.
+void rz_options_set_log(const char *path);
 
 // A bad value, or an unknown key in REDZONE_OPTIONS, ends the program with a message.
 void rz_options_init(char **environment);

@@ -47,10 +47,14 @@ static void put_key(const char *key) {
   }
 }
 
-void rz_record_begin(const char *kind) {
+void rz_record_line(void) {
   if (!records)
     records = rz_private_memory(RECORDS_SIZE);
   put_char('{');
+}
+
+void rz_record_begin(const char *kind) {
+  rz_record_line();
   rz_record_number("redzone_record", RZ_RECORD_VERSION);
   rz_record_text("mode", RZ_MODE_NAME);
   rz_record_text("error", kind);
@@ -64,6 +68,8 @@ struct rz_range rz_records_take(void) {
   records_used = 0;
   return taken;
 }
+
+size_t rz_records_size(void) { return records_used; }
 
 void rz_record_open(const char *key, char bracket) {
   put_key(key);

@@ -8,10 +8,12 @@
 enum { RZ_RECORD_VERSION = 1 };
 
 void rz_record_begin(const char *kind);
+void rz_record_line(void); // an object that is no record
 void rz_record_end(void);
 
 // The records written since the last call.
 struct rz_range rz_records_take(void);
+size_t rz_records_size(void);
 
 // `bracket` is one of { [ to open, and of } ] to close.
 void rz_record_open(const char *key, char bracket);

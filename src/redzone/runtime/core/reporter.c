@@ -2,7 +2,7 @@
 
 #include "core/options.h"
 #include "core/real.h"
-#include "core/system.h"
+#include "core/record.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,38 @@
 
 enum { HELPER_STACK = 32 * 1024, MOST_VARIABLES = 64 };
 
+int rz_report_fd = STDERR_FILENO;
 static char *reporter_environment[MOST_VARIABLES + 1];
+
+// The reporter's last reply: a line of suppressed records, then what it wants to be told again.
+#define REPLY_SIZE RZ_GIB
+static struct {
+  char *text;
+  const char *memory;
+  long pid; // a child of fork starts afresh
+} reply;
+
+static const char *reporter_memory(void) {
+  return reply.pid == RZ_SYSCALL(getpid) ? reply.memory : "";
+}
+
+static bool read_reply(void) {
+  if (!reply.text)
+    reply.text = rz_private_memory(REPLY_SIZE);
+  long size = RZ_SYSCALL(pread64, STDOUT_FILENO, reply.text, REPLY_SIZE - 1, 0);
+  if (size <= 0)
+    return false;
+  reply.text[size] = 0;
+  reply.memory = reply.text;
+  while (*reply.memory && *reply.memory++ != '\n') {
+  }
+  return true;
+}
+
+static void write_text(int fd, const char *text) { rz_write_all(fd, text, rz_strlen(text)); }
+static void write_range(int fd, struct rz_range range) {
+  rz_write_all(fd, (const char *)range.begin, range.end - range.begin);
+}
 
 void rz_reporter_init(char **environment) {
   // Nothing else is passed on: LD_PRELOAD and PYTHON* are meant for the program.
@@ -30,7 +61,7 @@ void rz_reporter_init(char **environment) {
 static int execute_reporter(void *unused) {
   (void)unused;
   // The build defines this as the words of the command.
-  const char *command[] = {RZ_REPORTER_COMMAND, rz_options.symbolize ? NULL : "--raw-frames", NULL};
+  const char *command[] = {RZ_REPORTER_COMMAND, NULL};
   RZ_SYSCALL(execve, command[0], command, reporter_environment);
   return RZ_EXIT_FAILURE;
 }
@@ -44,23 +75,33 @@ static bool run_helper(int (*routine)(void *), void *argument, char *stack, int 
   return status == 0;
 }
 
+struct reporter_input {
+  struct rz_range records; // with the settings
+  const char *memory;
+};
+
 // execve would make the reporter an ordinary child, which the program's wait could see. This
 // process stands between them: it never calls execve, and ends without a signal.
 static int supervise_reporter(void *argument) {
   static char *stack;
   if (!stack)
     stack = rz_private_memory(HELPER_STACK);
-  const struct rz_range *records = argument;
+  const struct reporter_input *input = argument;
   (void)signal(SIGCHLD, SIG_DFL);
-  RZ_SYSCALL(close, STDIN_FILENO);
-  RZ_SYSCALL(close_range, STDERR_FILENO + 1, ~0U, 0);
-  if (RZ_SYSCALL(memfd_create, "redzone", 0) != STDIN_FILENO)
-    return RZ_EXIT_FAILURE;
-  rz_write_all(STDIN_FILENO, (const char *)records->begin, records->end - records->begin);
-  RZ_SYSCALL(lseek, STDIN_FILENO, 0, SEEK_SET);
+  RZ_SYSCALL(dup3, rz_report_fd, STDERR_FILENO, 0);
   RZ_SYSCALL(fcntl, STDERR_FILENO, F_SETFD, 0);
-  RZ_SYSCALL(dup3, STDERR_FILENO, STDOUT_FILENO, 0);
-  return run_helper(execute_reporter, NULL, stack, SIGCHLD) ? 0 : RZ_EXIT_FAILURE;
+  RZ_SYSCALL(close, STDIN_FILENO);
+  RZ_SYSCALL(close, STDOUT_FILENO);
+  RZ_SYSCALL(close_range, STDERR_FILENO + 1, ~0U, 0);
+  for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
+    if (RZ_SYSCALL(memfd_create, "redzone", 0) != fd)
+      return RZ_EXIT_FAILURE;
+  if (RZ_SYSCALL(fcntl, STDERR_FILENO, F_GETFD) < 0) // a log can do without stderr
+    RZ_SYSCALL(memfd_create, "redzone", 0);
+  write_range(STDIN_FILENO, input->records);
+  write_text(STDIN_FILENO, input->memory);
+  RZ_SYSCALL(lseek, STDIN_FILENO, 0, SEEK_SET);
+  return run_helper(execute_reporter, NULL, stack, SIGCHLD) && read_reply() ? 0 : RZ_EXIT_FAILURE;
 }
 
 // `redzone run` names an open file by its descriptor and its inode, and explains what we leave
@@ -74,26 +115,87 @@ static bool leave_for_supervisor(struct rz_range records) {
   setting++;
   if (RZ_SYSCALL(fstat, fd, &file) != 0 || file.st_ino != rz_parse_number(&setting, 10))
     return false;
-  rz_write_all(fd, (const char *)records.begin, records.end - records.begin);
+  write_range(fd, records);
   return true;
 }
 
-static void print_text(const char *text) { rz_write_all(STDERR_FILENO, text, rz_strlen(text)); }
+// LOG_PATH.PID, or an empty string.
+static const char *log_name(void) {
+  static char name[RZ_PATH_SIZE + 16];
+  size_t length = rz_strlen(rz_files.log);
+  rz_memcpy(name, rz_files.log, length + 1);
+  if (length) {
+    name[length++] = '.';
+    long pid = RZ_SYSCALL(getpid);
+    for (long rest = pid; rest; rest /= 10)
+      length++;
+    name[length] = 0;
+    for (; pid; pid /= 10)
+      name[--length] = (char)('0' + pid % 10);
+  }
+  return name;
+}
 
-void rz_reporter_explain(const char *kind, struct rz_range records) {
+static void print_unexplained(const char *kind, struct rz_range records, const char *log) {
+  int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+  int opened = (int)RZ_SYSCALL(openat, AT_FDCWD, log, flags, 0666);
+  if (opened < 0 && records.begin != records.end && leave_for_supervisor(records))
+    return;
+  int fd = opened < 0 ? rz_report_fd : opened;
+  if (records.begin != records.end) {
+    write_text(fd, "==redzone ERROR: ");
+    write_text(fd, kind);
+    write_text(fd, "\nThe reporter cannot run here, so no suppressions were applied. "
+                   "`redzone report FILE` explains this output.\n");
+    write_range(fd, records);
+  }
+  if (opened >= 0)
+    RZ_SYSCALL(close, opened);
+}
+
+static void record_settings(const char *log, bool is_last) {
+  rz_record_line();
+  rz_record_flag("symbolize", rz_options.symbolize);
+  rz_record_flag("is_last", is_last);
+  rz_record_text("log", log);
+  rz_record_flag("wants_asan_format", rz_files.log_is_clangs);
+  rz_record_open("suppressions", '[');
+  for (size_t i = 0; i < rz_files.suppression_count; i++)
+    rz_record_text(NULL, rz_files.suppressions[i]);
+  rz_record_close(']');
+  rz_record_text("default_suppressions", rz_files.default_suppressions ?: "");
+  rz_record_end();
+}
+
+const char *rz_reporter_explain(const char *kind, bool is_last) {
   static char *stack;
   if (!stack)
     stack = rz_private_memory(HELPER_STACK);
+  const char *log = log_name();
+  size_t size = rz_records_size();
+  record_settings(log, is_last);
+  struct reporter_input input = {rz_records_take(), reporter_memory()};
   // The program's handlers must not run in the helpers, which share its memory.
   uint64_t all = UINT64_MAX;
   uint64_t before;
   RZ_SYSCALL(rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-  if (!run_helper(supervise_reporter, &records, stack, 0) && !leave_for_supervisor(records)) {
-    print_text("==redzone ERROR: ");
-    print_text(kind);
-    print_text("\nThe reporter cannot run here, so no suppressions were applied. "
-               "`redzone report FILE` explains this output.\n");
-    rz_write_all(STDERR_FILENO, (const char *)records.begin, records.end - records.begin);
+  bool is_explained = run_helper(supervise_reporter, &input, stack, 0);
+  if (is_explained) {
+    reply.pid = RZ_SYSCALL(getpid);
+  } else {
+    if (rz_reporter_is_holding()) // as JSON, which `redzone report` reads
+      write_text(rz_report_fd, reply.memory);
+    reply.pid = 0;
+    print_unexplained(kind, (struct rz_range){input.records.begin, input.records.begin + size},
+                      log);
   }
   RZ_SYSCALL(rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+  return is_explained && reply.text[0] != '\n' ? reply.text : NULL;
+}
+
+bool rz_reporter_is_holding(void) { return reply.pid && *reporter_memory() == '{'; }
+
+void rz_reporter_flush(void) {
+  if (rz_reporter_is_holding())
+    rz_reporter_explain("", true);
 }

@@ -1,4 +1,5 @@
-// Hands raw records to the reporter, the Python program that symbolizes and prints them.
+// Hands raw records to the reporter, the Python program that symbolizes, suppresses and prints
+// them. report/reporter.py describes what passes between the two. Callers hold rz_finding_lock.
 #pragma once
 
 #include "core/base.h"
@@ -6,6 +7,17 @@
 // Keep the variables that the reporter needs: the program may change its own later.
 void rz_reporter_init(char **environment);
 
-// Returns once the records are on stderr: explained, or raw under a headline that names `kind`
-// if the reporter cannot run. The program sees no child and gets no SIGCHLD.
-void rz_reporter_explain(const char *kind, struct rz_range records);
+// Returns once the records written so far are out: explained, or raw under a headline that names
+// `kind` if the reporter cannot run. The program sees no child and gets no SIGCHLD. `is_last`
+// says that the program ends unless they are suppressed.
+//
+// If any is suppressed, none is printed, and the result lists their numbers, each followed by a
+// space. Otherwise it is null.
+const char *rz_reporter_explain(const char *kind, bool is_last);
+
+// Whether findings wait for the program's end, as they do for SARIF on a stream.
+bool rz_reporter_is_holding(void);
+void rz_reporter_flush(void);
+
+// Where reports go when there is no log_path. It starts as stderr.
+extern int rz_report_fd;

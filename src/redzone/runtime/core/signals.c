@@ -10,9 +10,12 @@ static const struct deadly_signal {
   const char *name;
   const int *is_handled;
 } deadly_signals[] = {
-    {SIGSEGV, "SIGSEGV", &rz_options.handle_segv},  {SIGBUS, "SIGBUS", &rz_options.handle_sigbus},
-    {SIGFPE, "SIGFPE", &rz_options.handle_sigfpe},  {SIGILL, "SIGILL", &rz_options.handle_sigill},
+    {SIGSEGV, "SIGSEGV", &rz_options.handle_segv},
+    {SIGBUS, "SIGBUS", &rz_options.handle_sigbus},
+    {SIGFPE, "SIGFPE", &rz_options.handle_sigfpe},
+    {SIGILL, "SIGILL", &rz_options.handle_sigill},
     {SIGABRT, "SIGABRT", &rz_options.handle_abort},
+    {SIGTRAP, "SIGTRAP", &rz_options.handle_sigtrap},
 };
 
 // Where to resume if the unwinder itself faults, as it does on a smashed stack.

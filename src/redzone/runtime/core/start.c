@@ -6,6 +6,7 @@
 #include "core/real.h"
 #include "core/signals.h"
 #include "core/thread.h"
+#include "heap/observers.h"
 #include "heap/sweep.h"
 
 #include <dlfcn.h>
@@ -46,7 +47,6 @@ static void after_fork(void) {
 static void after_fork_in_child(void) {
   after_fork();
   rz_threads_forked();
-  rz_findings_forked();
 }
 
 void rz_start(char **environment) {
@@ -60,6 +60,7 @@ void rz_start(char **environment) {
   rz_threads_start();
   rz_signals_init();
   rz_exit_init();
+  rz_observers_init();
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 

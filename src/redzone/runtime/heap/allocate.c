@@ -3,6 +3,7 @@
 #include "core/finding.h"
 #include "core/options.h"
 #include "core/real.h"
+#include "heap/observers.h"
 #include "heap/sweep.h"
 
 #include <errno.h>
@@ -218,13 +219,16 @@ static RZ_NOINLINE void *allocate_any(struct rz_request request) {
   rz_thread_give_back(thread);
   if (!block)
     refuse_request(request);
+  else if (rz_observer_count)
+    rz_observe_allocation(block, request.size);
   return block;
 }
 
 // Inlined, so that each exported function keeps only the branches that its request can take.
 __attribute__((always_inline)) void *rz_allocate(struct rz_request request) {
   struct rz_thread *thread = rz_self;
-  if (RZ_LIKELY(thread && request.size <= RZ_LARGEST_SMALL && !request.alignment)) {
+  if (RZ_LIKELY(thread && request.size <= RZ_LARGEST_SMALL && !request.alignment &&
+                !rz_observer_count)) {
     void *block = allocate_small(thread, request, RZ_MIN_ALIGNMENT);
     if (RZ_LIKELY(block))
       return block;
@@ -297,6 +301,8 @@ static void retire_large(struct rz_thread *thread, struct rz_block block, rz_tra
 }
 
 static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
+  if (rz_observer_count)
+    rz_observe_free((void *)address);
   struct rz_thread *thread = rz_thread_borrow();
   rz_trace_id trace = rz_thread_trace(thread, request.frame);
   struct rz_block block = rz_block_at(address);
@@ -320,7 +326,7 @@ static RZ_NOINLINE void free_any(uintptr_t address, struct rz_request request) {
 __attribute__((always_inline)) void rz_free(void *pointer, struct rz_request request) {
   uintptr_t address = (uintptr_t)pointer;
   struct rz_thread *thread = rz_self;
-  if (RZ_LIKELY(thread && rz_in_small_span(address))) {
+  if (RZ_LIKELY(thread && rz_in_small_span(address) && !rz_observer_count)) {
     __builtin_prefetch((const char *)pointer - RZ_HEADER_SIZE, 1);
     rz_trace_id trace = rz_thread_trace(thread, request.frame);
     struct rz_block block = rz_small_block_at(address);

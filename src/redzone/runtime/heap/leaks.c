@@ -15,6 +15,7 @@ enum { LISTED_BLOCKS = 10 };
 
 struct leak_site {
   rz_trace_id trace;
+  bool is_suppressed;
   size_t count, bytes, indirect_count;
   struct rz_range listed[LISTED_BLOCKS];
 };
@@ -118,10 +119,14 @@ static bool mark_as_leak(struct rz_block block) {
   return true;
 }
 
+static rz_trace_id trace_of(struct rz_block block) {
+  return rz_trace_get(block.header->allocated).depth ? block.header->allocated : 0;
+}
+
 static bool add_to_site(struct rz_block block) {
   if (*mark_of(block) < LEAKED_DIRECTLY)
     return false;
-  rz_trace_id trace = rz_trace_get(block.header->allocated).depth ? block.header->allocated : 0;
+  rz_trace_id trace = trace_of(block);
   uint32_t *number = &search->site_of_trace[trace];
   if (!*number && search->site_count < SITE_LIMIT)
     search->sites[search->site_count++] = (struct leak_site){.trace = trace};
@@ -172,34 +177,57 @@ static bool is_configure_probe(void) {
          !program_invocation_short_name[sizeof "conftest" - 1];
 }
 
+static void forget_sites(void) {
+  for (size_t i = 0; i < search->site_count; i++)
+    search->site_of_trace[search->sites[i].trace] = 0;
+  search->site_count = 0;
+}
+
+static bool keep_if_suppressed(struct rz_block block) {
+  uint32_t number = *mark_of(block) < LEAKED_DIRECTLY ? 0 : search->site_of_trace[trace_of(block)];
+  if (number && search->sites[number - 1].is_suppressed)
+    block.header->is_root = true;
+  return false;
+}
+
+// Returns false if some were suppressed. Those become roots, so that what they hold is no leak.
+static bool report_sites(bool is_exiting) {
+  for (size_t i = 0; i < search->site_count; i++)
+    record_site(&search->sites[i]);
+  const char *suppressed = rz_reporter_explain("memory-leak", is_exiting);
+  if (!suppressed)
+    return true;
+  for (; *suppressed != '\n'; suppressed++)
+    search->sites[rz_parse_number(&suppressed, 10)].is_suppressed = true;
+  for_each_live_block(keep_if_suppressed);
+  return false;
+}
+
+static void prepare_search(void) {
+  search = rz_private_memory(sizeof *search);
+  search->marks = rz_private_memory(MARKS_SIZE);
+  search->pending = rz_private_memory(PENDING_LIMIT * sizeof *search->pending);
+  search->sites = rz_private_memory(SITE_LIMIT * sizeof *search->sites);
+  search->site_of_trace = rz_private_memory(sizeof *search->site_of_trace << 32);
+  search->scanner = (struct rz_scanner){.visit = mark_blocks, .is_thorough = true};
+}
+
 bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
   if (!rz_options.detect_leaks || is_configure_probe() ||
       (__lsan_is_turned_off && __lsan_is_turned_off()))
     return false;
-  rz_lock(&rz_scan_lock);
-  if (!search) {
-    search = rz_private_memory(sizeof *search);
-    search->marks = rz_private_memory(MARKS_SIZE);
-    search->pending = rz_private_memory(PENDING_LIMIT * sizeof *search->pending);
-    search->sites = rz_private_memory(SITE_LIMIT * sizeof *search->sites);
-    search->site_of_trace = rz_private_memory(sizeof *search->site_of_trace << 32);
-    search->scanner = (struct rz_scanner){.visit = mark_blocks, .is_thorough = true};
-  }
-  rz_scanner_init(&search->scanner);
-  find_leak_sites(top, is_exiting);
-  rz_scanner_deinit(&search->scanner);
-  rz_unlock(&rz_scan_lock);
-
-  size_t count = search->site_count;
-  if (!count)
-    return false;
   rz_lock(&rz_finding_lock);
-  for (size_t i = 0; i < count; i++) {
-    record_site(&search->sites[i]);
-    search->site_of_trace[search->sites[i].trace] = 0;
-  }
-  search->site_count = 0;
-  rz_reporter_explain("memory-leak", rz_records_take());
+  rz_lock(&rz_scan_lock);
+  if (!search)
+    prepare_search();
+  do {
+    forget_sites();
+    rz_scanner_init(&search->scanner);
+    find_leak_sites(top, is_exiting);
+    rz_scanner_deinit(&search->scanner);
+  } while (search->site_count && !report_sites(is_exiting));
+  bool any_leaks = search->site_count;
+  rz_unlock(&rz_scan_lock);
   rz_unlock(&rz_finding_lock);
-  return true;
+  return any_leaks;
 }

@@ -60,17 +60,19 @@
   RZ_LIBC_CHK(type, name, parameters, arguments, BEFORE(before))
 
 // For the hottest functions. While `is_surely_valid`, they cost a test and a jump.
-#define RZ_LIBC_HOT(type, name, parameters, arguments, is_surely_valid, before) \
+#define RZ_LIBC_HOT(type, name, parameters, arguments, is_surely_valid, before, after) \
   static type checked_##name parameters; \
   RZ_INTERCEPT(type, name, RZ_UNPACK parameters) { \
     if (RZ_LIKELY(rz_ready && (is_surely_valid))) \
       return RZ_REAL(name) arguments; \
-    return checked_##name arguments; \
+    __attribute__((musttail)) return checked_##name arguments; \
   } \
   static RZ_NOINLINE type checked_##name parameters { \
     RZ_LIBC_ENTER(name); \
     before; \
-    return RZ_REAL(name) arguments; \
+    type result = RZ_REAL(name) arguments; \
+    after; \
+    return result; \
   }
 
 // Sizes are in bytes.
@@ -85,6 +87,28 @@
 #define READS_AT_MOST(text, limit) rz_libc_string(via, text, limit, sizeof *(text))
 #define READS_PATH(path) ((void)((path) && READS_STRING(path)))
 #define WRITES_RESULT(pointer) ((pointer) ? WRITES(pointer, sizeof *(pointer)) : (void)0)
+
+// A fuzzer defines these, to learn what its inputs are compared with.
+extern void __sanitizer_weak_hook_memcmp(void *caller, const void *a, const void *b, size_t n,
+                                         int result) __attribute__((weak));
+extern void __sanitizer_weak_hook_strncmp(void *caller, const void *a, const void *b, size_t n,
+                                          int result) __attribute__((weak));
+extern void __sanitizer_weak_hook_strncasecmp(void *caller, const void *a, const void *b, size_t n,
+                                              int result) __attribute__((weak));
+extern void __sanitizer_weak_hook_strcmp(void *caller, const void *a, const void *b, int result)
+    __attribute__((weak));
+extern void __sanitizer_weak_hook_strcasecmp(void *caller, const void *a, const void *b, int result)
+    __attribute__((weak));
+extern void __sanitizer_weak_hook_strstr(void *caller, const void *a, const void *b, void *result)
+    __attribute__((weak));
+extern void __sanitizer_weak_hook_strcasestr(void *caller, const void *a, const void *b,
+                                             void *result) __attribute__((weak));
+extern void __sanitizer_weak_hook_memmem(void *caller, const void *a, size_t n, const void *b,
+                                         size_t m, void *result) __attribute__((weak));
+
+#define TELLS_FUZZER(name, text, ...) \
+  if (sizeof *(text) == 1 && RZ_UNLIKELY(__sanitizer_weak_hook_##name)) \
+  __sanitizer_weak_hook_##name(__builtin_return_address(0), text, __VA_ARGS__, result)
 
 RZ_INLINE void rz_libc_access(const char *via, const void *begin, size_t size, bool is_write) {
   if (size && RZ_UNLIKELY(!rz_mode_surely_valid((uintptr_t)begin, size)))

@@ -24,7 +24,7 @@ typedef int comparison_with(const void *a, const void *b, void *argument);
 
 // clang-format off
 #define HOT_FORTIFIED(type, name, parameters, arguments, is_surely_valid, before) \
-  RZ_LIBC_HOT(type, name, parameters, arguments, is_surely_valid, BEFORE(before)) \
+  RZ_LIBC_HOT(type, name, parameters, arguments, is_surely_valid, BEFORE(before), AFTER()) \
   RZ_LIBC_CHK(type, name, parameters, arguments, BEFORE(before))
 
 HOT_FORTIFIED(void *, memcpy, (void *to, const void *from, size_t n), (to, from, n),
@@ -40,17 +40,19 @@ RZ_LIBC_VOID(bzero, (void *to, size_t n), (to, n), WRITES(to, n))
 RZ_LIBC_VOID(explicit_bzero, (void *to, size_t n), (to, n), WRITES(to, n))
 RZ_LIBC_VOID(__explicit_bzero_chk, (void *to, size_t n, size_t room), (to, n, room), WRITES(to, n))
 
-RZ_LIBC_HOT(int, memcmp, (const void *a, const void *b, size_t n), (a, b, n),
-            VALID(a, n) && VALID(b, n), BEFORE(READS(a, n), READS(b, n)))
-RZ_LIBC_HOT(int, bcmp, (const void *a, const void *b, size_t n), (a, b, n),
-            VALID(a, n) && VALID(b, n), BEFORE(READS(a, n), READS(b, n)))
+#define COMPARISON(name) \
+  RZ_LIBC_HOT(int, name, (const char *a, const char *b, size_t n), (a, b, n), \
+              VALID(a, n) && VALID(b, n) && !__sanitizer_weak_hook_memcmp, \
+              BEFORE(READS(a, n), READS(b, n)), AFTER(TELLS_FUZZER(memcmp, a, b, n)))
+COMPARISON(memcmp)
+COMPARISON(bcmp)
 RZ_LIBC(char *, memchr, (const void *in, int byte, size_t n), (in, byte, n),
         BEFORE(), AFTER(SEARCHED(in, n)))
 RZ_LIBC(char *, rawmemchr, (const void *in, int byte), (in, byte), BEFORE(), AFTER(SEARCHED(in, 0)))
 RZ_LIBC(void *, memrchr, (const void *in, int byte, size_t n), (in, byte, n),
         BEFORE(READS(in, n)), AFTER())
-RZ_LIBC(void *, memmem, (const void *in, size_t n, const void *part, size_t m), (in, n, part, m),
-        BEFORE(READS(in, n), READS(part, m)), AFTER())
+RZ_LIBC(void *, memmem, (const char *in, size_t n, const void *part, size_t m), (in, n, part, m),
+        BEFORE(READS(in, n), READS(part, m)), AFTER(TELLS_FUZZER(memmem, in, n, part, m)))
 RZ_LIBC(void *, memccpy, (void *to, const char *from, int byte, size_t n), (to, from, byte, n),
         BEFORE(const char *last = RZ_REAL(memchr)(from, byte, n);
                size_t copied = last ? (size_t)(last - from) + 1 : n;

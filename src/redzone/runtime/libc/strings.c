@@ -77,9 +77,9 @@ RZ_INLINE size_t compare_strings(const char *via, const void *a, const void *b, 
   RZ_LIBC(size_t, str##nlen, (const C *s, size_t n), (s, n), \
           BEFORE(), AFTER(READS_COUNT(s, result + (result < n)))) \
   RZ_LIBC(int, str##casecmp, (const C *a, const C *b), (a, b), \
-          BEFORE(COMPARES(a, b, SIZE_MAX, true)), AFTER()) \
+          BEFORE(COMPARES(a, b, SIZE_MAX, true)), AFTER(TELLS_FUZZER(strcasecmp, a, b))) \
   RZ_LIBC(int, str##ncasecmp, (const C *a, const C *b, size_t n), (a, b, n), \
-          BEFORE(COMPARES(a, b, n, true)), AFTER()) \
+          BEFORE(COMPARES(a, b, n, true)), AFTER(TELLS_FUZZER(strncasecmp, a, b, n))) \
   RZ_LIBC(int, str##coll, (const C *a, const C *b), (a, b), \
           BEFORE(READS_STRING(a), READS_STRING(b)), AFTER()) \
   RZ_LIBC(size_t, str##xfrm, (C *to, const C *from, size_t n), (to, from, n), \
@@ -88,7 +88,8 @@ RZ_INLINE size_t compare_strings(const char *via, const void *a, const void *b, 
   RZ_LIBC(C *, str##chrnul, (const C *s, int c), (s, c), BEFORE(), AFTER(FOUND(s, 1))) \
   RZ_LIBC(C *, str##rchr, (const C *s, int c), (s, c), BEFORE(READS_STRING(s)), AFTER()) \
   RZ_LIBC(C *, str##str, (const C *s, const C *part), (s, part), \
-          BEFORE(size_t length = READS_STRING(part)), AFTER(FOUND(s, length))) \
+          BEFORE(size_t length = READS_STRING(part)), \
+          AFTER(FOUND(s, length); TELLS_FUZZER(strstr, s, part))) \
   RZ_LIBC(C *, str##pbrk, (const C *s, const C *set), (s, set), \
           BEFORE(READS_STRING(set)), AFTER(FOUND(s, 1))) \
   RZ_LIBC(size_t, str##spn, (const C *s, const C *set), (s, set), \
@@ -100,16 +101,20 @@ RZ_INLINE size_t compare_strings(const char *via, const void *a, const void *b, 
 // Having found the first difference, there is no need to ask libc.
 #define DIFFERENCE(a, b, n) \
   size_t count = COMPARES(a, b, n, false); \
-  return count ? (unsigned char)(a)[count - 1] - (unsigned char)(b)[count - 1] : 0
+  int result = count ? (unsigned char)(a)[count - 1] - (unsigned char)(b)[count - 1] : 0
 
 RZ_REPLACE(int, strcmp, const char *a, const char *b) {
   RZ_LIBC_ENTER(strcmp);
   DIFFERENCE(a, b, SIZE_MAX);
+  TELLS_FUZZER(strcmp, a, b);
+  return result;
 }
 
 RZ_REPLACE(int, strncmp, const char *a, const char *b, size_t n) {
   RZ_LIBC_ENTER(strncmp);
   DIFFERENCE(a, b, n);
+  TELLS_FUZZER(strncmp, a, b, n);
+  return result;
 }
 
 RZ_LIBC(int, wcscmp, (const wchar_t *a, const wchar_t *b), (a, b),
@@ -125,7 +130,8 @@ RZ_LIBC_ALLOCATING(char *, strndup, (const char *s, size_t n), (s, n),
 RZ_LIBC(char *, index, (const char *s, int c), (s, c), BEFORE(), AFTER(FOUND(s, 1)))
 RZ_LIBC(char *, rindex, (const char *s, int c), (s, c), BEFORE(READS_STRING(s)), AFTER())
 RZ_LIBC(char *, strcasestr, (const char *s, const char *part), (s, part),
-        BEFORE(size_t length = READS_STRING(part)), AFTER(FOUND(s, length)))
+        BEFORE(size_t length = READS_STRING(part)),
+        AFTER(FOUND(s, length); TELLS_FUZZER(strcasestr, s, part)))
 
 // Where strtok will go on is libc's secret, so a later call is checked from its token on.
 RZ_LIBC(char *, strtok, (char *s, const char *set), (s, set),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from redzone.analysis.addresses import is_inside
 from redzone.analysis.scopes import Scopes
 from redzone.analysis.steps import MARKED_READ, MARKED_WRITE, Access, Body
+from redzone.instrument import Options
 from redzone.instrument.address.strict import exemption, members
 from redzone.instrument.address.strict.copies import Transfer, transfers_of
 from redzone.llvm import Builder, Function, Global, Kind, Linkage, Module, Opcode, Type, Value
@@ -18,13 +19,14 @@ _CLEAN_UP = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,sim
 Bodies = Callable[[Module], list[Body]]
 
 
-def mark(module: Module, bodies_of: Bodies) -> list[members.Array]:
+def mark(module: Module, bodies_of: Bodies, options: Options) -> list[members.Array]:
     """Returns the array members that markers refer to by number."""
     functions = [body.function for body in bodies_of(module)]
     exempt = [
         f
         for f in module.functions()
-        if exemption.take_verdict(module, f) and f.has("sanitize_address")
+        if exemption.take_verdict(module, f, keeps_checks=options.keeps_pointer_checks)
+        and f.has("sanitize_address")
     ]
     _run_on(module, functions, "function(mem2reg)")  # so that pointers show where they came from
     builder = Builder(module)

@@ -4,18 +4,16 @@ import json
 from collections.abc import Iterable
 
 from redzone.report.finding import Finding, Frame, Region, Span, Stack, Thread, location_in
-
-SCHEMA = 1
-
-Fields = dict[str, object]
+from redzone.report.merge import fingerprint
+from redzone.report.records import JSON_SCHEMA, Fields
 
 
 def render(findings: Iterable[Finding]) -> str:
-    return "".join(json.dumps(_finding(finding)) + "\n" for finding in findings)
+    return "".join(json.dumps(fields_of(finding)) + "\n" for finding in findings)
 
 
-def _present(**fields: object) -> Fields:
-    return {name: value for name, value in fields.items() if value not in (None, "", [])}
+def present(**fields: object) -> Fields:
+    return {name: value for name, value in fields.items() if value or value == 0}
 
 
 def _hex(address: int | None) -> str | None:
@@ -25,7 +23,7 @@ def _hex(address: int | None) -> str | None:
 def _frame(frame: Frame | None) -> Fields | None:
     if frame is None:
         return None
-    return _present(
+    return present(
         file=frame.file,
         line=frame.line or None,
         column=frame.column or None,
@@ -33,6 +31,8 @@ def _frame(frame: Frame | None) -> Fields | None:
         module=frame.module,
         offset=hex(frame.offset) if frame.module else None,
         build_id=frame.build_id,
+        text=frame.text,
+        repeat=frame.repeat or None,
     )
 
 
@@ -43,7 +43,7 @@ def _stack(stack: Stack) -> list[Fields | None]:
 def _thread(thread: Thread | None) -> Fields | None:
     if thread is None or not thread.id:
         return None
-    return _present(id=thread.id, parent=thread.parent, created=_stack(thread.created))
+    return present(id=thread.id, parent=thread.parent, created=_stack(thread.created))
 
 
 def _span(span: Span) -> Fields:
@@ -51,7 +51,7 @@ def _span(span: Span) -> Fields:
 
 
 def _region(region: Region) -> Fields:
-    return _present(
+    return present(
         kind=region.kind,
         begin=hex(region.begin),
         size=region.size,
@@ -69,13 +69,15 @@ def _region(region: Region) -> Fields:
     )
 
 
-def _finding(finding: Finding) -> Fields:
+def fields_of(finding: Finding) -> Fields:
     leak = finding.leak
-    return _present(
+    return present(
         tool="redzone",
-        schema=SCHEMA,
+        schema=JSON_SCHEMA,
         mode=finding.mode,
         error=finding.kind,
+        check=finding.check,
+        message=finding.message,
         access=finding.access,
         size=finding.size,
         address=_hex(finding.address),
@@ -92,4 +94,6 @@ def _finding(finding: Finding) -> Fields:
         blocks=leak and [_span(block) for block in leak.blocks],
         thread=_thread(finding.thread),
         pid=finding.pid,
+        fingerprint=fingerprint(finding),
+        occurrences=finding.occurrences if finding.occurrences > 1 else None,
     )

@@ -1,9 +1,9 @@
 """Findings as text for a person at a terminal."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from redzone.errors import printable
 from redzone.report import wording
 from redzone.report.finding import Finding, Frame, Region, Stack, Thread, location_in
 from redzone.report.source import source_line
@@ -24,15 +24,6 @@ def render_stack(stack: Stack) -> str:
     return "".join(printable(text) + "\n" for text, _ in _frames(stack))
 
 
-def printable(text: str) -> str:
-    """File names, symbols and source text must not be able to drive the terminal."""
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    )
-
-
 def _paint(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
@@ -46,7 +37,8 @@ def _finding(finding: Finding) -> Iterator[Line]:
         return f" on thread T{thread.id}" if thread and started else ""
 
     yield f"==redzone ERROR: {finding.kind}", _RED
-    yield wording.what_happened(finding) + by(finding.thread), _BOLD
+    seen = f" (seen {finding.occurrences} times)" if finding.occurrences > 1 else ""
+    yield wording.what_happened(finding) + by(finding.thread) + seen, _BOLD
     yield from _site("  allocated at" if finding.leak else "  at", finding.stack)
     if region:
         yield "", ""
@@ -75,10 +67,8 @@ def _origin(region: Region, allocating_thread: str, freeing_thread: str) -> Iter
         yield from _site(f"  allocated{allocating_thread} at", region.allocation_stack)
     elif declared := region.declared:
         owner = f" of {declared.function}" if declared.function else ""
-        yield (
-            f"  which is {wording.what_variable(region)}{owner}, declared at {_position(declared)}",
-            "",
-        )
+        where = wording.position_of(declared)
+        yield f"  which is {wording.what_variable(region)}{owner}, declared at {where}", ""
         yield from _excerpt(declared._replace(column=0))
     else:
         yield f"  which is {wording.what_variable(region)}", ""
@@ -86,7 +76,7 @@ def _origin(region: Region, allocating_thread: str, freeing_thread: str) -> Iter
 
 def _site(lead: str, stack: Stack) -> Iterator[Line]:
     location = location_in(stack)
-    yield f"{lead} {_position(location) if location else 'an unknown place'}", ""
+    yield f"{lead} {wording.position_of(location) if location else 'an unknown place'}", ""
     if location:
         yield from _excerpt(location)
     yield from _frames(stack)
@@ -103,28 +93,15 @@ def _frames(stack: Stack) -> Iterator[Line]:
         words = (
             f"#{number}",
             frame.function,
-            _position(frame) + column,
+            wording.position_of(frame) + column,
             f"({count} times)" * (count > 1),
         )
         yield "    " + " ".join(filter(None, words)), _DIM if frame.is_system else ""
         number += count
 
 
-def _position(frame: Frame) -> str:
-    if frame.file:
-        return _shortened(frame.file) + (f":{frame.line}" if frame.line else "")
-    return f"{_shortened(frame.module)}+{frame.offset:#x}"
-
-
-def _shortened(path: str) -> str:
-    try:
-        return path.removeprefix(os.getcwd().rstrip("/") + "/") if os.getcwd() != "/" else path
-    except OSError:  # the program has deleted its working directory
-        return path
-
-
 def _excerpt(frame: Frame) -> Iterator[Line]:
-    line = source_line(frame.file, frame.line)
+    line = source_line(frame)
     if not line:
         return
     split = max(frame.column - 1, 0)

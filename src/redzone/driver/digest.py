@@ -1,0 +1,38 @@
+"""Lets build caches see what their keys would miss: our own code, and the ignore lists."""
+
+import hashlib
+import os
+import re
+import sys
+from pathlib import Path
+
+from redzone import __version__
+from redzone.driver.arguments import Request
+from redzone.driver.ignore import read_rules
+from redzone.driver.jobs import Job
+from redzone.toolchain.find import Toolchain
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_SOURCE_FILE = re.compile(r".*\.(c|cc|cp|cpp|cxx|c\+\+)", re.IGNORECASE | re.DOTALL)
+
+
+def signature(request: Request, toolchain: Toolchain) -> str:
+    rules = [rule[:-1] for rule in read_rules(request.ignore_lists)]
+    settings = request.mode.name, request.strict, rules, toolchain.version
+    digest = hashlib.sha256(ascii(settings).encode())
+    for path in sorted(_PACKAGE.rglob("*")):
+        if path.suffix in (".py", ".c", ".h"):
+            digest.update(path.read_bytes())
+    return f"redzone {__version__} ({digest.hexdigest()[:16]})"
+
+
+def sign_preprocessed(jobs: list[Job], request: Request, toolchain: Toolchain) -> None:
+    """End the output of -E with a comment, unless it is a probe's or not C at all."""
+    for job in jobs:
+        if "-E" in job and "-dM" not in job and _SOURCE_FILE.fullmatch(job[-1]):
+            comment = f"/* {signature(request, toolchain)} */\n"
+            if (output := job.value_of("-o") or "-") == "-":
+                sys.stdout.write(comment)
+            elif os.path.isfile(output):
+                with open(output, "a", encoding="ascii") as file:
+                    file.write(comment)

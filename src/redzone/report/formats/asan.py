@@ -1,0 +1,115 @@
+"""Findings under clang's names, which are all that CTest, ClusterFuzz and IDEs recognise."""
+
+from collections.abc import Iterator
+
+from redzone.errors import printable
+from redzone.report import wording
+from redzone.report.finding import UNDEFINED, Finding, Frame, Region, Stack, Thread
+
+_RULE = "=" * 65
+_NAMES = {
+    "use-after-free": "heap-use-after-free",
+    "invalid-free": "bad-free",
+    "allocation-too-big": "allocation-size-too-big",
+}
+
+
+def render(findings: list[Finding]) -> str:
+    lines: list[str] = []
+    for finding in findings:
+        if not finding.leak:
+            lines += _undefined(finding) if finding.kind == UNDEFINED else _error(finding)
+    lines += _leaks([finding for finding in findings if finding.leak])
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def _name(finding: Finding) -> str:
+    if finding.kind == "deadly-signal":
+        return finding.signal.removeprefix("SIG")
+    if finding.kind == "param-overlap":
+        return f"{finding.via}-param-overlap"
+    return _NAMES.get(finding.kind, finding.kind)
+
+
+def _error(finding: Finding) -> Iterator[str]:
+    name, thread = _name(finding), _thread(finding.thread)
+    address = f"{finding.address or 0:#014x}"
+    # Each has " on", without which CTest does not count it.
+    headline = {
+        "double-free": f"attempting double-free on {address} in thread {thread}:",
+        "invalid-free": f"attempting free on address which was not malloc()-ed: {address}",
+        "deadly-signal": f"{name} on unknown address {address} ({thread})",
+        "allocation-too-big": f"{name} on a request for {finding.size} bytes",
+    }.get(finding.kind, f"{name} on address {address}")
+    yield _RULE
+    yield f"=={finding.pid or 0}==ERROR: AddressSanitizer: {headline}"
+    if finding.access in ("read", "write") and finding.size is not None:
+        yield f"{finding.access.upper()} of size {finding.size} at {address} thread {thread}"
+    else:
+        yield wording.what_happened(finding)
+    yield from _frames(finding.stack)
+    if finding.region:
+        yield from _region(finding, finding.region)
+    yield f"SUMMARY: AddressSanitizer: {name}{_summary(finding.location)}"
+
+
+def _region(finding: Finding, region: Region) -> Iterator[str]:
+    address, distance, side = wording.position_in(finding, region)
+    end = region.begin + region.size
+    yield (
+        f"{address:#014x} is located {distance} bytes {side.replace('inside', 'inside of')} "
+        f"{region.size}-byte region [{region.begin:#014x},{end:#014x})"
+    )
+    if region.kind != "heap":
+        declared = f", declared at {_position(region.declared)}" if region.declared else ""
+        yield f"which is {wording.what_variable(region)}{declared}"
+        return
+    if region.is_freed:
+        yield f"freed by thread {_thread(region.free_thread)} here:"
+        yield from _frames(region.free_stack)
+    lead = "previously allocated" if region.is_freed else "allocated"
+    yield f"{lead} by thread {_thread(region.allocation_thread)} here:"
+    yield from _frames(region.allocation_stack)
+
+
+def _undefined(finding: Finding) -> Iterator[str]:
+    yield f"{_position(next(iter(finding.stack), Frame()))}: runtime error: {finding.message}"
+    yield from _frames(finding.stack)
+    yield f"SUMMARY: UndefinedBehaviorSanitizer: {finding.check}{_summary(finding.location)}"
+
+
+def _leaks(findings: list[Finding]) -> Iterator[str]:
+    leaks = [(finding, finding.leak) for finding in findings if finding.leak]
+    if not leaks:
+        return
+    yield from (_RULE, f"=={findings[0].pid or 0}==ERROR: LeakSanitizer: detected memory leaks", "")
+    for finding, leak in leaks:
+        how = "Indirect" if leak.indirect == leak.count else "Direct"
+        yield f"{how} leak of {finding.size} byte(s) in {leak.count} object(s) allocated from:"
+        yield from _frames(finding.stack)
+    size, count = sum(f.size or 0 for f in findings), sum(leak.count for _, leak in leaks)
+    yield f"SUMMARY: AddressSanitizer: {size} byte(s) leaked in {count} allocation(s)."
+
+
+def _thread(thread: Thread | None) -> str:
+    return f"T{thread.id if thread else 0}"
+
+
+def _frames(stack: Stack) -> Iterator[str]:
+    for number, frame in enumerate(stack):
+        function = f"in {frame.function}" if frame.function else ""
+        build = f" (BuildId: {frame.build_id})" if frame.build_id and not frame.file else ""
+        yield f"    #{number} {frame.offset:#014x} {function} {_position(frame)}{build}"
+    yield ""
+
+
+def _position(frame: Frame) -> str:
+    if not frame.file:
+        return f"({frame.module}+{frame.offset:#x})"
+    return ":".join(str(part) for part in (frame.file, frame.line, frame.column) if part)
+
+
+def _summary(location: Frame | None) -> str:
+    if not location:
+        return ""
+    return f" {_position(location)}" + (f" in {location.function}" if location.function else "")

@@ -1,0 +1,67 @@
+"""Says which findings are the same bug, whatever process, machine or build they come from."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+
+from redzone.report.finding import UNDEFINED, Finding, Frame, Leak, location_in, own_frames, site_of
+
+_LISTED_BLOCKS = 10
+
+
+def fingerprint(finding: Finding) -> str:
+    """It has no address and no folder in it and, if the source was at hand, no line number."""
+    facts = (finding.kind, finding.access, finding.check, finding.signal, *_whereabouts(finding))
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:20]
+
+
+def _whereabouts(finding: Finding) -> list[object]:
+    if finding.kind == "stack-overflow":  # any line of the recursion may be the last
+        return [*sorted({frame.function for frame in own_frames(finding.stack)})]
+    site = site_of(finding.stack)
+    if finding.leak:
+        return [*map(_line, site)]
+    if finding.kind == UNDEFINED:
+        return [_line(frame)[1:] for frame in site[:1]]  # one line, in whichever instantiation
+    # A helper that copies or frees is where many bugs show. Its callers and its object differ.
+    whereabouts: list[object] = [*map(_line, site[:1]), *(frame.function for frame in site[1:])]
+    if region := finding.region:
+        allocated = location_in(region.allocation_stack)
+        whereabouts.append(_line(allocated) if allocated else region.name)
+    return whereabouts
+
+
+def _line(frame: Frame) -> tuple[object, ...]:
+    if frame.text:
+        position: object = "".join(frame.text.split()), frame.repeat
+    else:
+        position = frame.line or (None if frame.function else frame.offset)
+    return frame.function, os.path.basename(frame.file or frame.module), position
+
+
+def distinct(findings: Iterable[Finding]) -> dict[str, Finding]:
+    """The first with each fingerprint, which counts the others among its occurrences."""
+    merged: dict[str, Finding] = {}
+    for finding in findings:
+        first = merged.setdefault(fingerprint(finding), finding)
+        if first is not finding:
+            first.occurrences += finding.occurrences
+    return merged
+
+
+def join_leaks(findings: list[Finding]) -> list[Finding]:
+    """Unrolling and recursion give one leaking site many stacks. Direct leaks come first."""
+    sites: dict[object, tuple[Finding, Leak]] = {}
+    for finding in findings:
+        if not (leak := finding.leak):
+            continue
+        first, total = sites.setdefault((finding.pid, fingerprint(finding)), (finding, leak))
+        if first is not finding:
+            first.size = (first.size or 0) + (finding.size or 0)
+            total.count += leak.count
+            total.indirect += leak.indirect
+            total.blocks = (total.blocks + leak.blocks)[:_LISTED_BLOCKS]
+    ordered = sorted(
+        sites.values(), key=lambda site: (site[1].indirect == site[1].count, -(site[0].size or 0))
+    )
+    return [*(finding for finding in findings if not finding.leak), *(f for f, _ in ordered)]

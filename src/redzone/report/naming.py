@@ -1,0 +1,80 @@
+"""Gives the frames of findings their names and source lines. What has them already is kept."""
+
+import os
+from dataclasses import replace
+from functools import cache
+
+from redzone.report.finding import Finding, Frame, Stack, location_in, site_of
+from redzone.report.source import quoted
+from redzone.report.symbols import Symbolizer
+
+_START_UP = {
+    "_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",
+}  # fmt: skip
+
+
+def symbolize(findings: list[Finding], symbolizer: Symbolizer) -> None:
+    frames = {frame for finding in findings for stack in finding.stacks() for frame in stack}
+    symbolizer.learn(frame for frame in frames if not frame.function)
+    regions = [finding.region for finding in findings if finding.region]
+    names = symbolizer.demangle(
+        {frame.function for frame in frames}
+        | {region.name for region in regions}
+        | {region.declared.function for region in regions if region.declared}
+    )
+
+    def demangled(frame: Frame) -> Frame:
+        return frame._replace(function=names[frame.function]) if frame.function in names else frame
+
+    @cache
+    def expanded(frame: Frame) -> Stack:
+        if frame.function:
+            return (demangled(frame),)
+        first, *callers = symbolizer.expand(frame)
+        return (_at_place_of(frame, first), *callers)
+
+    for finding in findings:
+        finding.change_stacks(lambda stack: tuple(f for raw in stack for f in expanded(raw)))
+        if (region := finding.region) and region.kind != "heap":
+            finding.region = replace(
+                region,
+                name=names.get(region.name, region.name),
+                declared=region.declared and demangled(region.declared),
+            )
+
+
+def _at_place_of(recorded: Frame, named: Frame) -> Frame:
+    """UBSan's own position needs no debug information, and outlasts the optimiser."""
+    if not recorded.file:
+        return named
+    is_same_file = os.path.basename(named.file) == os.path.basename(recorded.file)
+    file = named.file if is_same_file else recorded.file
+    return named._replace(file=file, line=recorded.line, column=recorded.column)
+
+
+def finish(findings: list[Finding]) -> None:
+    """Drop libc's start-up frames, and keep the source lines that reports and fingerprints use."""
+
+    @cache
+    def tidy(stack: Stack) -> Stack:
+        stack = _without_start_up(stack)
+        return _quoting(stack, [location_in(stack)])
+
+    for finding in findings:
+        finding.change_stacks(tidy)
+        if finding.leak:
+            finding.stack = _quoting(finding.stack, [*site_of(finding.stack)])
+        if (region := finding.region) and region.declared:
+            finding.region = replace(region, declared=quoted(region.declared))
+
+
+def _quoting(stack: Stack, wanted: list[Frame | None]) -> Stack:
+    return tuple(quoted(frame) if frame in wanted else frame for frame in stack)
+
+
+def _without_start_up(stack: Stack) -> Stack:
+    names = [frame.function for frame in stack]
+    end = len(names) - names[::-1].index("main") if "main" in names else len(names)
+    while end > 1 and (names[end - 1] in _START_UP or "/libc.so" in stack[end - 1].module):
+        end -= 1
+    return stack[:end]
