@@ -1,5 +1,6 @@
 """Suppression files, ignore lists and attributes."""
 
+import itertools
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,7 @@ def leaked_sizes(program, **variables):
         ("leak:/main$", []),
         ("race:lose_one", [7, 8, 9]),
     ],
+    ids=itertools.count(),  # a rule in the test's folder name would match every file
 )
 def test_leak_rule(rule, left):
     assert leaked_sizes(build(LEAKS), REDZONE_SUPPRESSIONS=as_users_save_it("rules", rule)) == left
@@ -90,12 +92,20 @@ def test_missing_suppression_file():
 LEGACY = """
     #include <stdlib.h>
     #include <redzone_rt.h>
-    %s char *legacy(int at) { char *block = (char *)malloc(4); (void)((volatile char *)block)[at]; return block; }
+    %s char *legacy(int at) {
+      char *block = (char *)malloc(4);
+      (void)((volatile char *)block)[at];
+      return block;
+    }
 """
 USER = """
     #include <stdlib.h>
     char *legacy(int at);
-    int main(int count, char **) { volatile char *b = legacy(4); b[2 + count] = 0; free((void *)b); }
+    int main(int count, char **) {
+      volatile char *block = legacy(4);
+      block[2 + count] = 0;
+      free((void *)block);
+    }
 """
 
 

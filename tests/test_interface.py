@@ -17,7 +17,10 @@ PREAMBLE = """
     #error
     #endif
     void *volatile kept;
-    __attribute__((noinline)) void lose(void) { for (int i = 0; i < 9; i++) kept = malloc(5); kept = 0; }
+    __attribute__((noinline)) void lose(void) {
+      for (int i = 0; i < 9; i++) kept = malloc(5);
+      kept = 0;
+    }
 """
 VALID = {
     "poisoning": """
@@ -31,18 +34,21 @@ VALID = {
         }
     """,
     "containers": """
+        #define find_bad __sanitizer_contiguous_container_find_bad_address
+        #define annotate_deque __sanitizer_annotate_double_ended_contiguous_container
+        #define verify_deque __sanitizer_verify_double_ended_contiguous_container
         int main(void) {
           for (int used = 0; used <= 61; used++) {
             char *p = malloc(61), *q = malloc(64);
             __sanitizer_annotate_contiguous_container(p, p + 61, p + 61, p + used);
             assert(__sanitizer_verify_contiguous_container(p, p + used, p + 61));
             if (used > 8)
-              assert(__sanitizer_contiguous_container_find_bad_address(p, p + used - 1, p + 61) == p + used - 1);
+              assert(find_bad(p, p + used - 1, p + 61) == p + used - 1);
             for (int first = 0; first <= used; first++) {
-              __sanitizer_annotate_double_ended_contiguous_container(q, q + 64, q, q + 64, q + first, q + 64);
-              __sanitizer_annotate_double_ended_contiguous_container(q, q + 64, q + first, q + 64, q + first, q + used);
-              assert(__sanitizer_verify_double_ended_contiguous_container(q, q + first, q + used, q + 64));
-              assert(!__sanitizer_verify_double_ended_contiguous_container(q, q + first, q + 64, q + 64));
+              annotate_deque(q, q + 64, q, q + 64, q + first, q + 64);
+              annotate_deque(q, q + 64, q + first, q + 64, q + first, q + used);
+              assert(verify_deque(q, q + first, q + used, q + 64));
+              assert(!verify_deque(q, q + first, q + 64, q + 64));
               ASAN_UNPOISON_MEMORY_REGION(q, 64);
             }
     #if __clang_major__ >= 20
@@ -64,7 +70,10 @@ VALID = {
         const char *__asan_default_options(void) { return "detect_leaks=0:verbosity=0"; }
         int main(void) { lose(); }
     """,
-    "the check turned off": "int __lsan_is_turned_off(void) { return 1; } int main(void) { lose(); }",
+    "the check turned off": """
+        int __lsan_is_turned_off(void) { return 1; }
+        int main(void) { lose(); }
+    """,
     "the allocator": """
         size_t allocated, frees;
         void on_malloc(const volatile void *p, size_t size) { allocated += size; }

@@ -34,7 +34,7 @@ FAULTS = [
     ("v = -2.5e20L * one;", "float-cast-overflow", "-2.5e+20"),
     ("v = 3e9f * one;", "float-cast-overflow", "3e+09"),
     ("v = grid[0][one + 1];", "bounds", "index 2 out of bounds for 'int[2]'"),
-    ("v = *(int *)((char *)grid + one);", "alignment", "load of misaligned address"),
+    ("kept = (int *)((char *)grid + one); v = *kept;", "alignment", "load of misaligned address"),
     ("(void)__builtin_assume_aligned((char *)grid + one, 8);", "alignment", "multiple of 8"),
     ("int &r = *null; (void)r;", "null", "reference binding to null pointer to 'int'"),
     ("kept = null + one;", "pointer-overflow", "offset 4 added to a null pointer"),
@@ -47,7 +47,8 @@ FAULTS = [
     ("((void (*)(long))(void *)takes)(0);", "function", "'void (*)(long)'"),
     ("Base b; v = static_cast<Left *>(&b)->get();", "vptr", "holds no 'Left'"),
 ]
-PROGRAM = """
+PROGRAM = (
+    """
     #include <climits>
     volatile int zero, one = 1, most = INT_MAX, least = INT_MIN, v;
     int grid[2][2], *volatile null, *volatile kept;
@@ -57,9 +58,10 @@ PROGRAM = """
     void takes(int, int *) __attribute__((nonnull));
     void takes(int, int *) {}
     int main() {
-%s
-    }
-""" % "\n".join(f"      {{ {statement} }}" for statement, _, _ in FAULTS)
+"""
+    + "".join(f"      {{ {statement} }}\n" for statement, _, _ in FAULTS)
+    + "    }"
+)
 FIRST_LINE = 10
 CHECKS = "-fsanitize=address,undefined,vptr,integer,float-divide-by-zero"
 QUIET = "-fno-sanitize=implicit-integer-sign-change,object-size"

@@ -100,7 +100,8 @@ def _apply_ignore_lists(job: Job, request: Request, scratch: str) -> tuple[str, 
     """Returns the globals that they name."""
     from redzone.driver import ignore  # noqa: PLC0415 - most compiles have none
 
-    rules, path = ignore.read_rules(request.ignore_lists), Path(scratch, "ignore.txt")
+    # With "=" in its name, clang leaves our copy out of the dependency file.
+    rules, path = ignore.read_rules(request.ignore_lists), Path(scratch, "ignore=list")
     path.write_bytes(os.fsencode(ignore.for_clang(rules, job[-1])))
     job.insert(2, f"-fsanitize-ignorelist={path}")
     if "-dependency-file" in job:

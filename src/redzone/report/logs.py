@@ -83,11 +83,15 @@ def _lines(log: TextIO, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_cut_short(line: str) -> bool:
+    """Whether it starts with a finding that ends before its mark does."""
     starts = ('{"tool": "redzone"', f'{{"{VERSION_KEY}"')
-    return line.startswith('{"') and any(start.startswith(line.rstrip()) for start in starts)
+    stump = _BEFORE_FINDING.split(line, maxsplit=1)[0].rstrip() if line.startswith('{"') else ""
+    return bool(stump) and any(start.startswith(stump) for start in starts)
 
 
 def _values_in(line: str) -> Iterator[object]:
+    if _is_cut_short(line):
+        raise ValueError
     if line.count("{") + line.count("[") > DEEPEST_NESTING:
         steps = (1 if bracket in "[{" else -1 for bracket in _NOT_A_BRACKET.sub("", line))
         if any(depth > DEEPEST_NESTING for depth in accumulate(steps)):
@@ -106,7 +110,7 @@ def _last_whole(line: str) -> Iterator[Finding]:
     """Another process may have gone on writing where the cut line ended."""
     *before, last = _BEFORE_FINDING.split(line)
     try:
-        if len(before) > 1:
+        if any(before):
             yield read_finding(_decode(last)[0])
     except DAMAGE:
         return
