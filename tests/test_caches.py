@@ -151,7 +151,8 @@ def test_ccache_shares_objects_through_remote_storage(monkeypatch):
 def test_distcc():
     port = free_port()
     command = [need("distccd"), "--daemon", "--no-detach", "--log-stderr", "--enable-tcp-insecure"]
-    command += ["--listen=127.0.0.1", "--allow=127.0.0.1", f"--port={port}", "--jobs=1"]
+    command += ["--listen=127.0.0.1", "--allow=127.0.0.1", f"--port={port}", "--no-fork"]
+    command += ["--log-level=info"]  # which says when it listens
     # As root it would switch to a user who cannot read this installation.
     is_root = os.geteuid() == 0
     launcher = ["unshare", "--user", "--map-user=1"] * is_root

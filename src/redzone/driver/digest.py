@@ -1,6 +1,7 @@
 """Lets build caches see what their keys would miss: our own code, and the ignore lists."""
 
 import hashlib
+import json
 import os
 import re
 import sys
@@ -30,9 +31,12 @@ def sign_preprocessed(jobs: list[Job], request: Request, toolchain: Toolchain) -
     """End the output of -E with a comment, unless it is a probe's or not C at all."""
     for job in jobs:
         if "-E" in job and "-dM" not in job and _SOURCE_FILE.fullmatch(job[-1]):
-            comment = f"/* {signature(request, toolchain)} */\n"
+            # A cache watches each file that a line marker names, as it does a header.
+            lists = [] if "-P" in job else request.ignore_lists
+            ending = "".join(f"# 1 {json.dumps(str(path), ensure_ascii=False)}\n" for path in lists)
+            ending += f"/* {signature(request, toolchain)} */\n"
             if (output := job.value_of("-o") or "-") == "-":
-                sys.stdout.write(comment)
+                sys.stdout.buffer.write(os.fsencode(ending))
             elif os.path.isfile(output):
-                with open(output, "a", encoding="ascii") as file:
-                    file.write(comment)
+                with open(output, "ab") as file:
+                    file.write(os.fsencode(ending))
