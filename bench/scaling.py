@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
-"""What ten times the heap costs to run, and a function ten times as long costs to compile."""
+"""What ten times the heap, the length of a function and the number of findings each cost."""
 
+import os
+import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -34,6 +36,24 @@ def growth(command_for: Callable[[int], list[object]]) -> float:
     return large / small
 
 
+def report_seconds(folder: Path, count: int, distinct: int) -> float:
+    """To merge one log of `count` findings, each with three stacks."""
+    example = DRIVERS.parent.parent / "examples" / "use_after_free.c"
+    line = subprocess.run(
+        ["redzone", "run", example],
+        env=os.environ | {"REDZONE_FORMAT": "json"}, capture_output=True, text=True, check=False,
+    ).stderr  # fmt: skip
+    with open(folder / "log", "w") as log:
+        log.writelines(line.replace('"main"', f'"f{n % distinct}"') for n in range(count))
+    start = child_seconds()
+    command = ["redzone", "report", folder / "log", "--format=json", "-o", folder / "merged"]
+    subprocess.run(command, check=False)
+    seconds = child_seconds() - start
+    with open(folder / "merged") as merged:
+        assert sum(1 for _ in merged) == distinct
+    return seconds
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -47,6 +67,10 @@ def main() -> None:
                 command = [compiler, level, "-g", "-c", "-o", folder / "f.o"]
                 length = growth(lambda scale, command=command: [*command, folder / f"{scale}.c"])
                 print(f"{compiler:11} ten times the function, at {level}: {length:.1f}x")
+        for count in (100_000, 1_000_000):
+            for distinct in (count // 100, count):
+                seconds = report_seconds(folder, count, distinct)
+                print(f"redzone report: {count} findings, {distinct} distinct: {seconds:.1f} s")
 
 
 if __name__ == "__main__":
