@@ -59,14 +59,12 @@ def main() -> None:
         folder = Path(scratch)
         for scale in (1, 10):
             (folder / f"{scale}.c").write_text(function_of(50 * scale))
-        for compiler in ("clang", "redzone-cc"):
-            call(compiler, "-O2", DRIVERS / "churn.c", "-o", folder / "churn")
-            heap = growth(lambda scale: [folder / "churn", scale])
-            print(f"{compiler:11} ten times the heap: {heap:.1f}x")
-            for level in ("-O0", "-O2"):
-                command = [compiler, level, "-g", "-c", "-o", folder / "f.o"]
-                length = growth(lambda scale, command=command: [*command, folder / f"{scale}.c"])
-                print(f"{compiler:11} ten times the function, at {level}: {length:.1f}x")
+        call("redzone-cc", "-O2", DRIVERS / "churn.c", "-o", folder / "churn")
+        print(f"ten times the heap: {growth(lambda scale: [folder / 'churn', scale]):.1f}x")
+        for level in ("-O0", "-O2"):
+            command = ["redzone-cc", level, "-g", "-c", "-o", folder / "f.o"]
+            length = growth(lambda scale, command=command: [*command, folder / f"{scale}.c"])
+            print(f"ten times the function, at {level}: {length:.1f}x")
         for count in (100_000, 1_000_000):
             for distinct in (count // 100, count):
                 seconds = report_seconds(folder, count, distinct)

@@ -1,8 +1,9 @@
 """The one model of a finding, which every mode makes and every format shows."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 _SYSTEM_FILE = re.compile(
@@ -27,24 +28,27 @@ class Frame(NamedTuple):
 
     @property
     def is_system(self) -> bool:
-        return bool(_SYSTEM_MODULE.match(self.module) or _SYSTEM_FILE.match(self.file))
+        return _is_system(self.module, self.file)
+
+
+@cache
+def _is_system(module: str, file: str) -> bool:
+    return bool(_SYSTEM_MODULE.match(module) or _SYSTEM_FILE.match(file))
 
 
 Stack = tuple[Frame, ...]
 
 
-def own_frames(stack: Stack) -> Iterator[Frame]:
+def own_frames(stack: Stack) -> Sequence[Frame]:
     """Those outside system headers and libraries or, if there are none, all."""
-    own = (frame for frame in stack if not frame.is_system)
-    if first := next(own, None):
-        yield first
-        yield from own
-    else:
-        yield from stack
+    return [frame for frame in stack if not frame.is_system] or stack
 
 
 def location_in(stack: Stack) -> Frame | None:
-    return next(own_frames(stack), None)
+    for frame in stack:
+        if not frame.is_system:
+            return frame
+    return stack[0] if stack else None
 
 
 def site_of(stack: Stack) -> list[Frame]:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 
 from redzone.report.finding import UNDEFINED, Finding, Frame, Leak, location_in, own_frames, site_of
 
@@ -31,6 +32,7 @@ def _whereabouts(finding: Finding) -> list[object]:
     return whereabouts
 
 
+@lru_cache(4096)
 def _line(frame: Frame) -> tuple[object, ...]:
     if frame.text:
         position: object = "".join(frame.text.split()), frame.repeat

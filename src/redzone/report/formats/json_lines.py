@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 from redzone.report.finding import Finding, Frame, Region, Span, Stack, Thread, location_in
 from redzone.report.merge import fingerprint
@@ -9,7 +10,8 @@ from redzone.report.records import JSON_SCHEMA, Fields
 
 
 def render(findings: Iterable[Finding]) -> str:
-    return "".join(json.dumps(fields_of(finding)) + "\n" for finding in findings)
+    encode = json.JSONEncoder(check_circular=False).encode
+    return "".join(encode(fields_of(finding)) + "\n" for finding in findings)
 
 
 def present(**fields: object) -> Fields:
@@ -20,6 +22,7 @@ def _hex(address: int | None) -> str | None:
     return None if address is None else hex(address)
 
 
+@lru_cache(4096)
 def _frame(frame: Frame | None) -> Fields | None:
     if frame is None:
         return None

@@ -1,6 +1,7 @@
 """Findings as text for a person at a terminal."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 
 from redzone.errors import printable
@@ -100,16 +101,16 @@ def _frames(stack: Stack) -> Iterator[Line]:
         number += count
 
 
-def _excerpt(frame: Frame) -> Iterator[Line]:
+@lru_cache(4096)
+def _excerpt(frame: Frame) -> tuple[Line, ...]:
     line = source_line(frame)
     if not line:
-        return
+        return ()
     split = max(frame.column - 1, 0)
     start = max(split - _EXCERPT_MARGIN, 0)
     before, whole = (
         printable(part.decode("utf-8-sig", errors="replace").expandtabs(4))
         for part in (line[start:split], line[start : split + _EXCERPT_MARGIN])
     )
-    yield f"  {frame.line:5} | {whole.rstrip()}", ""
-    if frame.column:
-        yield f"        | {' ' * len(before)}^", _RED
+    quoted = f"  {frame.line:5} | {whole.rstrip()}", ""
+    return (quoted, (f"        | {' ' * len(before)}^", _RED)) if frame.column else (quoted,)
