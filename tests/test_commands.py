@@ -106,7 +106,7 @@ def test_report_does_not_call_explained_findings_clean():
 def test_doctor():
     assert "works" in succeed(REDZONE, "doctor").stdout
     facts = json.loads(succeed(REDZONE, "doctor", "--json").stdout)
-    assert facts["modes"]["address"] == {"works": True}
+    assert facts["modes"]["address"] == {"available": True, "reason": ""}
 
 
 def test_doctor_says_why_not():

@@ -39,7 +39,7 @@ def _examine(as_json: bool) -> int:
 
     if as_json:
         verdicts = {
-            name: {"works": False, "reason": why} if why else {"works": True}
+            name: {"available": not why, "reason": why}
             for name, why in problems.items()
         }
         print(json.dumps({"schema": 1, **facts, "modes": verdicts}, indent=2))
