@@ -2,12 +2,14 @@
 """What ten times the heap, the length of a function and the number of findings each cost."""
 
 import os
+import resource
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from suite import DRIVERS, call, child_seconds
+ROOT = Path(__file__).resolve().parent.parent
+CHURN = ROOT / "src" / "redzone" / "evaluate" / "benchmark" / "churn.c"
 
 DECLARATIONS = "struct node { struct node *next; int cells[8]; }; void use(int *);"
 
@@ -17,6 +19,15 @@ STATEMENTS = """
   {{ int local = p->cells[i]; if (local == {n}) use(&local); }}
   for (int j = 0; j < i; j++) q[j] ^= q[j + 1] + {n};
 """
+
+
+def call(*command: object) -> None:
+    subprocess.run([*map(str, command)], stdout=subprocess.DEVNULL, check=True)
+
+
+def child_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def function_of(length: int) -> str:
@@ -38,7 +49,7 @@ def growth(command_for: Callable[[int], list[object]]) -> float:
 
 def report_seconds(folder: Path, count: int, distinct: int) -> float:
     """To merge one log of `count` findings, each with three stacks."""
-    example = DRIVERS.parent.parent / "examples" / "use_after_free.c"
+    example = ROOT / "examples" / "use_after_free.c"
     line = subprocess.run(
         ["redzone", "run", example],
         env=os.environ | {"REDZONE_FORMAT": "json"}, capture_output=True, text=True, check=False,
@@ -59,7 +70,7 @@ def main() -> None:
         folder = Path(scratch)
         for scale in (1, 10):
             (folder / f"{scale}.c").write_text(function_of(50 * scale))
-        call("redzone-cc", "-O2", DRIVERS / "churn.c", "-o", folder / "churn")
+        call("redzone-cc", "-O2", CHURN, "-o", folder / "churn")
         print(f"ten times the heap: {growth(lambda scale: [folder / 'churn', scale]):.1f}x")
         for level in ("-O0", "-O2"):
             command = ["redzone-cc", level, "-g", "-c", "-o", folder / "f.o"]

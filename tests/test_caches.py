@@ -28,7 +28,7 @@ import redzone
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 --strict", "-O1 --mode=address+ubsan"])
-@pytest.mark.parametrize("source", ["bench/drivers/handoff.c", "examples/container_overflow.cpp"])
+@pytest.mark.parametrize("source", ["examples/evaluate/list.c", "examples/container_overflow.cpp"])
 def test_same_input_gives_the_same_object(source, flags):
     compiler = CXX if source.endswith("pp") else CC
     for seed in (1, 2):

@@ -13,6 +13,7 @@ _HARMLESS_LIBRARY_FUNCTION = re.compile(
     r"""(__)?(mem(cpy|move|set|cmp|chr|rchr)|bcmp|st[rp]n?(len|cpy|cat|cmp|casecmp)|strr?chr
        |strc?spn|strto(l|ll|ul|ull|d)|v?sn?printf)(_chk)?
        |malloc|calloc|strn?dup|_Zn[wa]m|__errno_location|__ubsan_handle_\w+
+       |__asan_((report_)?(exp_)?(load|store)(\d+|_n|N)(_noabort)?|mem(cpy|move|set))
        |(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|exp2?|log(2|10)?|pow|fmod|floor|ceil|round|ldexp)f?""",
     re.VERBOSE,
 )

@@ -66,6 +66,10 @@ class Graph:
             free.append(start + 1)
         return subtrees
 
+    def down_the_tree(self) -> list[int]:
+        """Each block is followed at once by those that it dominates."""
+        return sorted(range(len(self.blocks)), key=lambda block: self._subtrees[block].start)
+
     def dominates(self, above: int, below: int) -> bool:
         return self._subtrees[below].start in self._subtrees[above]
 

@@ -12,10 +12,9 @@ from redzone.analysis.addresses import Address, is_sum
 from redzone.analysis.graph import Loop
 from redzone.analysis.steps import Body
 from redzone.llvm import Builder, Opcode, Predicate, Value
+from redzone.llvm.enums import NEGATED
 
 P = Predicate
-_NEGATED = {P.EQ: P.NE, P.ULT: P.UGE, P.ULE: P.UGT, P.SLT: P.SGE, P.SLE: P.SGT}
-_NEGATED |= {negated: plain for plain, negated in _NEGATED.items()}
 _SWAPPED = {P.EQ: P.EQ, P.NE: P.NE, P.ULT: P.UGT, P.ULE: P.UGE, P.SLT: P.SGT, P.SLE: P.SGE}
 _SWAPPED |= {swapped: plain for plain, swapped in _SWAPPED.items()}
 _UPWARD = {P.ULT, P.ULE, P.SLT, P.SLE}
@@ -118,7 +117,7 @@ class Induction:
             return None
         (counter, bound), predicate = condition.operands(), condition.predicate
         if self._latch.successors()[0] != self._header:
-            predicate = _NEGATED[predicate]
+            predicate = NEGATED[predicate]
         if self.is_invariant(counter):
             counter, bound, predicate = bound, counter, _SWAPPED[predicate]
         step = self._step(counter)

@@ -71,8 +71,10 @@ _INTERESTING = {
 class Body:
     """One function's steps, and the instructions that a pass may have to treat on their own."""
 
-    def __init__(self, module: Module, function: Function, names: dict[Value, str]) -> None:
-        """`names` has every function of the module."""
+    def __init__(
+        self, module: Module, function: Function, names: dict[Value, str], *, sees_all: bool = False
+    ) -> None:
+        """`names` has every function of the module. `sees_all` adds sanitizers' own accesses."""
         self.module = module
         self.function = function
         self.graph = Graph(function)
@@ -90,7 +92,7 @@ class Body:
         self.markers: set[Value] = set()  # those that count among the accesses
         self.other_markers: list[Value] = []
         self._names = names
-        self._unchecked = module.metadata_kind("nosanitize")
+        self._unchecked = None if sees_all else module.metadata_kind("nosanitize")
         for block in self.graph.blocks:
             self.steps.append([])
             for instruction in block.instructions():
@@ -142,7 +144,9 @@ class Body:
 
     def _add_access(self, instruction: Value, pointer: Value, size: int, is_write: bool) -> None:
         # Other address spaces are relative to a segment register, which we cannot see.
-        if not size or pointer.type != self.module.pointer or instruction.metadata(self._unchecked):
+        if not size or pointer.type != self.module.pointer:
+            return
+        if self._unchecked is not None and instruction.metadata(self._unchecked):
             return
         address = self.addresses.of(pointer)
         access = Access(instruction, len(self.steps) - 1, pointer, address, size % 2**64, is_write)

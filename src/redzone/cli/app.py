@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from redzone import __version__
-from redzone.cli import build, doctor, execute, instrument, report, run
+from redzone.cli import build, doctor, evaluate, execute, instrument, prune, report, run
 
 
 class _Verbatim(TyperCommand):
@@ -35,6 +35,8 @@ app.command(
 app.command("exec", context_settings={"allow_interspersed_args": False})(execute.execute)
 app.command("report")(report.report)
 app.command("instrument")(instrument.instrument)
+app.command("prune")(prune.prune)
+app.command("evaluate")(evaluate.evaluate)
 app.command("doctor")(doctor.doctor)
 
 

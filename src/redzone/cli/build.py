@@ -7,7 +7,7 @@ import typer
 from redzone.cli.failure import exit_with
 from redzone.driver.arguments import parse
 from redzone.driver.run import run_compiler
-from redzone.errors import RedzoneError
+from redzone.errors import RedzoneError, warn
 
 _CXX_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".CXX", ".ii"}
 
@@ -22,6 +22,8 @@ def build_program(arguments: list[str]) -> int:
     words = request.clang_arguments
     if len(words) == 2:
         raise RedzoneError("name the source files to build, as in `redzone run main.c`.")
+    if request.policy == "desan":
+        warn("the policy desan is lossy: it removes checks that find real bugs.")
     suffixes = {Path(word).suffix for word in words if not word.startswith("-")}
     has_cxx = bool(suffixes & _CXX_SUFFIXES or {"c++", "-xc++"} & set(words))
     # clang++ would compile the C files as C++ too.

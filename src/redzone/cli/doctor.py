@@ -18,9 +18,12 @@ from redzone.errors import RedzoneError, printable
 from redzone.toolchain.cache import cache_folder
 from redzone.toolchain.find import find_toolchain
 
-_PLANTED_BUG = (
-    "void *malloc(unsigned long);\nint main(int n, char **v) { return ((char *)malloc(1))[n]; }\n"
-)
+# By the first of a mode's sanitizers: the body of a `main` with one bug, and its kind.
+_PLANTED_BUGS = {
+    "address": ("return ((char *)malloc(1))[n];", "heap-buffer-overflow"),
+    "undefined": ("return n + 2147483647;", "undefined-behavior"),
+    "memory": ("int *p = malloc(4); if (*p) return 3;", "use-of-uninitialized-value"),
+}
 
 
 def doctor(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")] = False) -> None:
@@ -38,10 +41,7 @@ def _examine(as_json: bool) -> int:
         problems = dict.fromkeys(modes.MODES, str(error))
 
     if as_json:
-        verdicts = {
-            name: {"available": not why, "reason": why}
-            for name, why in problems.items()
-        }
+        verdicts = {name: {"available": not why, "reason": why} for name, why in problems.items()}
         print(json.dumps({"schema": 1, **facts, "modes": verdicts}, indent=2))
     else:
         table = Table(show_header=False, box=None)
@@ -64,12 +64,13 @@ def _problem_with(mode: str) -> str:
     """Build and run a program with a bug, since nothing less shows that all the parts work."""
     with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
         source = Path(scratch, "planted.c")
-        source.write_text(_PLANTED_BUG)
+        body, kind = _PLANTED_BUGS[modes.MODES[mode].sanitizers.partition(",")[0]]
+        source.write_text(f"void *malloc(unsigned long); int main(int n, char **v) {{ {body} }}")
         done = subprocess.run(
             [sys.executable, "-P", "-m", "redzone", "run", f"--mode={mode}", source],
             capture_output=True, text=True, errors="replace", check=False,
         )  # fmt: skip
-    if "heap-buffer-overflow" in done.stderr:
+    if kind in done.stderr:
         return ""
     return (
         done.stderr.strip().partition("\n")[0].removeprefix("redzone: ").removeprefix("error: ")

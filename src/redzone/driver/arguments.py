@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from redzone.errors import RedzoneError
-from redzone.modes import DEFAULT, Mode, mode_named
+from redzone.modes import ADDRESS, DEFAULT, MSAN, UBSAN, Mode, mode_named, policy_named
 
-_OUR_FLAG_OR_FILE = re.compile(r"""--(mode|race|strict)\b|-f(no-)?sanitize|(^|\s)["']?@""")
+_OUR_FLAG_OR_FILE = re.compile(r"""--(mode|policy|race|strict)\b|-f(no-)?sanitize|(^|\s)["']?@""")
+_NOT_UBSANS = re.compile(
+    r"(kernel-)?(hw)?address|(kernel-)?memory|leak|thread|fuzzer.*|memtag.*|k?cfi.*|.*-stack|scudo"
+    r"|pointer-(compare|subtract)|numerical|dataflow|realtime|type|alloc-token"
+)
 _IGNORE_LIST = re.compile(r"-fsanitize-(?:ignore|black)list=(.*)", re.DOTALL)
 
 
@@ -19,22 +23,30 @@ class Request(NamedTuple):
     strict: bool
     clang_arguments: list[str]
     ignore_lists: list[Path]
-    names_mode: bool  # in place of leaving it to the default
+    policy: str
+    chosen_by: str  # --mode, -fsanitize, or nothing for the default
+
+    @property
+    def sanitizer_flags(self) -> list[str]:
+        """A user who names some of UBSan's checks does not want the others."""
+        is_complete = self.mode == UBSAN and self.chosen_by == "-fsanitize"
+        return [] if is_complete else [f"-fsanitize={self.mode.sanitizers}"]
 
 
 def parse(arguments: list[str]) -> Request:
-    mode, strict, rest = None, False, []
+    mode, strict, policy, rest = None, False, "", []
     ignore_lists = []
     words = _with_response_files(arguments)
     for word in words:
+        flag, has_value, value = word.partition("=")
         if word == "--strict":
             strict = True
         elif word == "--race":
             mode = mode_named("race")
-        elif word.startswith("--mode="):
-            mode = mode_named(word.removeprefix("--mode="))
-        elif word == "--mode":
-            mode = mode_named(next(words, ""))
+        elif flag == "--mode":
+            mode = mode_named(value if has_value else next(words, ""))
+        elif flag == "--policy":
+            policy = policy_named(value if has_value else next(words, ""))
         elif listed := _IGNORE_LIST.fullmatch(word):
             ignore_lists.append(Path(listed[1]))
         elif word in ("-fno-sanitize-ignorelist", "-fno-sanitize-blacklist"):
@@ -43,8 +55,16 @@ def parse(arguments: list[str]) -> Request:
             rest.append(word)
     if path := os.environ.get("REDZONE_IGNORELIST", "").strip():
         ignore_lists.append(Path(path).expanduser())
-    names_mode = bool(mode) or "address" in sanitizers_in(rest)
-    return Request(mode or DEFAULT, strict, rest, ignore_lists, names_mode)
+    implied = _mode_implied_by(sanitizers_in(rest))
+    chosen_by = "--mode" if mode else "-fsanitize" if implied else ""
+    return Request(mode or implied or DEFAULT, strict, rest, ignore_lists, policy, chosen_by)
+
+
+def _mode_implied_by(sanitizers: set[str]) -> Mode | None:
+    for mode in (ADDRESS, MSAN):
+        if mode.sanitizers in sanitizers:
+            return mode
+    return None if all(map(_NOT_UBSANS.fullmatch, sanitizers)) else UBSAN
 
 
 def sanitizers_in(words: list[str], flag: str = "-fsanitize=") -> set[str]:

@@ -24,7 +24,7 @@ _NEEDS_CLANGS_OPTIMISER = re.compile(
     r"|fprofile-.*|fmemory-profile.*|fpseudo-probe.*|fdebug-info-for-profiling|fenable-matrix"
     r"|fsanitize-coverage.*|fmerge-functions|fxray-.*|ftime-report.*|mcmodel=.*)"
 )
-_FRONT_END_ONLY = (
+_ADD_CHECKS = (
     "-fsanitize=",
     "-fsanitize-address",
     "-fsanitize-system-ignorelist",
@@ -66,9 +66,13 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
     def optimise(module: llvm.Module) -> llvm.Module:
         # LLVM's named pipelines decide by the level alone whether to vectorise.
         vectorises = {flag in job for flag in ("-vectorize-loops", "-vectorize-slp")}
-        if vectorises != {level in "23s"} or any(map(_NEEDS_CLANGS_OPTIMISER.fullmatch, job)):
+        is_usual = vectorises == {level in "23s"} and not request.mode.is_clangs
+        if not is_usual or any(map(_NEEDS_CLANGS_OPTIMISER.fullmatch, job)):
             module.write(bitcode)
-            _run_stage(_staged(job, "-emit-llvm-bc", source=bitcode, to=bitcode))
+            stage = _staged(job, "-emit-llvm-bc", source=bitcode, to=bitcode)
+            if request.mode.is_clangs:
+                stage[2:2] = (word for word in job if word.startswith(_ADD_CHECKS))
+            _run_stage(stage)
             return llvm.Module(bitcode)
         unroll = "-funroll-loops" in job or (level not in "01" and "-fno-unroll-loops" not in job)
         module.run_passes(f"default<O{level}>", unroll=unroll)
@@ -82,11 +86,14 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         optimise_checks=not debugging("plain"),
         keeps_pointer_checks=has_pointer_checks,
         unpadded_globals=unpadded,
+        policy=request.policy or "sound",
         # IR that -save-temps made has the front end's marks, and no_sanitize must still hold.
         checks_unmarked=job[-2] == "ir" and not any(w.startswith("-save-temps") for w in job),
     )
     try:
         module = passes.instrument(llvm.Module(bitcode), optimise, options)
+        if request.mode.is_clangs:
+            _mark(module, request.mode.marker)
         if debugging("verify"):
             module.verify()
         module.write(bitcode)
@@ -94,6 +101,14 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
     except StageFailedError as failure:
         return _explain_failure(job, failure, scratch)
     return 0
+
+
+def _mark(module: llvm.Module, name: str) -> None:
+    """It is a definition, so that plain clang can link the object too."""
+    if not module.variable(name):
+        byte, linkage = module.constant(module.i8, 0), llvm.Linkage.WEAK_ODR
+        marker = module.define_variable(name, byte, is_constant=True, linkage=linkage)
+        marker.set_visibility(llvm.Visibility.HIDDEN)
 
 
 def _apply_ignore_lists(job: Job, request: Request, scratch: str) -> tuple[str, ...]:
@@ -116,7 +131,7 @@ def _staged(job: Job, *action: str, source: str | None = None, to: str | None = 
         words[words.index("-o") + 1] = to
     if source:
         words[-2:] = "ir", source
-        words = [word for word in words if word != "-v" and not word.startswith(_FRONT_END_ONLY)]
+        words = [word for word in words if word != "-v" and not word.startswith(_ADD_CHECKS)]
         words[2:2] = "-mllvm", "-disable-auto-upgrade-debug-info"  # which would verify it all again
         words.insert(-3, "-Wno-unknown-warning-option")  # the front end has said so
     position = words.index(job.output_kind or "")

@@ -28,7 +28,7 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
             "a checked program cannot be linked with -static, because the runtime stands in for "
             "libc's functions. Leave it out; -static-libstdc++ and static libraries work."
         )
-    linker, *words = (word for word in job if not _is_clangs_runtime(word))
+    linker, *words = (word for word in job if mode.is_clangs or "libclang_rt.asan" not in word)
     if "-r" not in job:
         words.insert(0, "--build-id")  # by which a report tells that a program has been rebuilt
     after_output = words.index("-o") + 2
@@ -55,7 +55,3 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
         failure = f"linker command failed with exit code {status} (use -v to see invocation)"
         print(f"clang: error: {failure}", file=sys.stderr)
     return 1 if status else 0
-
-
-def _is_clangs_runtime(word: str) -> bool:
-    return "libclang_rt.asan" in word

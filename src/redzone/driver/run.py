@@ -15,7 +15,6 @@ from redzone.toolchain.find import Toolchain, find_toolchain
 _INCLUDE = Path(__file__).resolve().parent.parent / "runtime" / "include"
 _CANNOT_START = 127  # the dynamic loader's status
 
-_ALWAYS_POSSIBLE = {"address", "leak", "fuzzer", "fuzzer-no-link"}
 # clang refuses most of the others beside ASan. What remains is UBSan's.
 _IMPOSSIBLE = re.compile(r"cfi-.*|pointer-(compare|subtract)|numerical|dataflow|realtime|type")
 
@@ -42,6 +41,8 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
                 f"clang does not start: {plan.transcript.strip()}. "
                 "If `ulimit -v` is set, lift it. Otherwise install clang again."
             )
+        if (linked := _with_mode_of_objects(request, plan.jobs, toolchain)) != request:
+            return run_compiler(linked, cxx=cxx)
         has_work = any(job.generates_code or job.is_link for job in plan.jobs)
         if not has_work or "-###" in command:
             status = subprocess.run(command, check=False).returncode
@@ -59,6 +60,15 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         return _run_jobs(plan.jobs, request, toolchain, scratch)
 
 
+def _with_mode_of_objects(request: Request, jobs: list[Job], toolchain: Toolchain) -> Request:
+    if not any(job.is_link for job in jobs):
+        return request
+    from redzone.driver.objects import mode_to_link  # noqa: PLC0415 - no compile needs it
+
+    mode = mode_to_link(request, jobs, toolchain)
+    return request if mode == request.mode else request._replace(mode=mode, chosen_by="--mode")
+
+
 def _sign(command: list[str], jobs: list[Job], request: Request, toolchain: Toolchain) -> None:
     from redzone.driver import digest  # noqa: PLC0415 - no compile needs it
 
@@ -71,16 +81,17 @@ def _sign(command: list[str], jobs: list[Job], request: Request, toolchain: Tool
 def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
     """They go first, so that the user's own have the last word."""
     flags = [
-        f"-fsanitize={request.mode.sanitizers}",
+        *request.sanitizer_flags,
         # clang's own list would put a path in the toolchain into every dependency file.
         "-fno-sanitize-ignorelist",
-        # Allocation stacks are walked by frame pointer.
-        "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
         "-idirafter", str(_INCLUDE),
     ]  # fmt: skip
-    # With libFuzzer clang must add that, and link.py takes ASan's runtime out again.
-    if "fuzzer" not in sanitizers_in(request.clang_arguments):
-        flags.append("-fno-sanitize-link-runtime")
+    if not request.mode.is_clangs:
+        # Allocation stacks are walked by frame pointer.
+        flags += "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer"
+        # With libFuzzer clang must add that, and link.py takes ASan's runtime out again.
+        if "fuzzer" not in sanitizers_in(request.clang_arguments):
+            flags.append("-fno-sanitize-link-runtime")
     if request.strict:
         flags += _STRICT_FLAGS
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR"):
@@ -95,15 +106,16 @@ def _require_supported(job: Job, request: Request) -> None:
     triple = job.value_of("-triple") if job.is_front_end else None
     if triple and not re.fullmatch(r"x86_64-\w+-linux(-gnu)?", triple):
         raise RedzoneError(f"cannot check code for {triple}. Build for x86_64-linux-gnu.")
-    others = job.sanitizers - _ALWAYS_POSSIBLE - sanitizers_in(job, "-fsanitize-trap=")
+    if request.mode.is_clangs:
+        if request.strict:
+            raise RedzoneError(f"--strict is for mode address, not {request.mode.name}.")
+        return
+    if request.policy:
+        raise RedzoneError("--policy is for modes clang-asan, ubsan and msan. Name one of those.")
+    others = job.sanitizers - sanitizers_in(job, "-fsanitize-trap=")
     if impossible := sorted(filter(_IMPOSSIBLE.fullmatch, others)):
         raise RedzoneError(
             f"mode {request.mode.name} cannot do -fsanitize={impossible[0]}. Leave it out."
-        )
-    if others and not request.names_mode:
-        raise RedzoneError(
-            "UBSan's checks come only together with the memory checks. "
-            "In place of -fsanitize=undefined, write -fsanitize=address,undefined."
         )
 
 

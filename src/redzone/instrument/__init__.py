@@ -15,6 +15,7 @@ class Options(NamedTuple):
     keeps_pointer_checks: bool = False  # the user asked for UBSan's, which --strict also uses
     unpadded_globals: tuple[str, ...] = ()  # globs
     checks_unmarked: bool = False  # for IR that no front end has marked for a sanitizer
+    policy: str = "sound"  # for pruning clang's own checks
 
 
 class Passes(Protocol):
@@ -25,4 +26,4 @@ class Passes(Protocol):
 
 
 def passes_for(mode: Mode) -> Passes:
-    return cast("Passes", import_module(f"{__name__}.{mode.base}"))
+    return cast("Passes", import_module(mode.passes))

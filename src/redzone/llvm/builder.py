@@ -63,8 +63,17 @@ class Builder:
         otherwise = self._value(if_false, if_true.type)
         return Value(wide.BuildSelect(self._handle, condition, if_true, otherwise, b""))
 
+    def freeze(self, value: Value) -> Value:
+        return Value(wide.BuildFreeze(self._handle, value, b""))
+
+    def negate(self, condition: Value) -> Value:
+        return self.binary(Opcode.XOR, condition, 1)
+
     def cast(self, opcode: int, value: Value, type_: Type) -> Value:
         return Value(wide.BuildCast(self._handle, opcode, value, type_, b""))
+
+    def pointer(self, address: Value) -> Value:
+        return self.cast(Opcode.INT_TO_PTR, address, self.module.pointer)
 
     def word(self, value: Value, *, is_signed: bool = False) -> Value:
         """An integer or a pointer, as an i64."""
@@ -101,6 +110,11 @@ class Builder:
     def load(self, type_: Type, pointer: Value, *, is_volatile: bool = False) -> Value:
         load = Value(wide.BuildLoad2(self._handle, type_, pointer, b""))
         wide.SetVolatile(load, is_volatile)
+        return load
+
+    def load_unaligned(self, type_: Type, pointer: Value) -> Value:
+        load = self.load(type_, pointer)
+        load.set_alignment(1)
         return load
 
     def store(self, value: Value, pointer: Value, *, is_volatile: bool = False) -> None:

@@ -4,6 +4,7 @@
 class Opcode:
     NONE = 0  # not an instruction
     RET = 1
+    BR = 2
     INVOKE = 5
     UNREACHABLE = 7
     ADD = 8
@@ -29,9 +30,11 @@ class Opcode:
     INT_TO_PTR = 40
     BITCAST = 41
     ICMP = 42
+    FCMP = 43
     PHI = 44
     CALL = 45
     SELECT = 46
+    EXTRACT_VALUE = 53
     FENCE = 55
     CMPXCHG = 56
     ATOMIC_RMW = 57
@@ -81,3 +84,8 @@ class Predicate:
     SGE = 39
     SLT = 40
     SLE = 41
+
+
+_P = Predicate
+NEGATED = {_P.EQ: _P.NE, _P.ULT: _P.UGE, _P.ULE: _P.UGT, _P.SLT: _P.SGE, _P.SLE: _P.SGT}
+NEGATED |= {negated: plain for plain, negated in NEGATED.items()}

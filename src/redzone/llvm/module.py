@@ -193,6 +193,10 @@ class Module:
     def append_assembly(self, code: str) -> None:
         wide.AppendModuleInlineAsm(self.handle, code.encode(), len(code))
 
+    def names(self) -> dict[Value, str]:
+        """Of its functions."""
+        return {function: function.name for function in self.functions()}
+
     def has_flag(self, name: str) -> bool:
         return bool(wide.GetModuleFlag(self.handle, name.encode(), len(name)))
 

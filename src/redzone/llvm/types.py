@@ -65,6 +65,9 @@ class Type(int):
     def array_of(self, length: int) -> "Type":
         return Type(wide.ArrayType2(self, length))
 
+    def vector_of(self, lanes: int) -> "Type":
+        return Type(wide.VectorType(self, lanes))
+
     def returned_from(self, *parameters: "Type") -> "Type":
         """The type of a function."""
         return Type(wide.FunctionType(self, array(parameters), len(parameters), False))

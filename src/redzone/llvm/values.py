@@ -57,6 +57,10 @@ class Value(int):
             use = wide.GetNextUse(use)
         return users
 
+    @property
+    def is_used(self) -> bool:
+        return bool(wide.GetFirstUse(self))
+
     def replace_with(self, other: "Value") -> None:
         wide.ReplaceAllUsesWith(self, other)
 
@@ -174,6 +178,9 @@ class Value(int):
     def set_condition(self, condition: "Value") -> None:
         wide.SetCondition(self, condition)
 
+    def set_successor(self, index: int, block: "Block") -> None:
+        wide.SetSuccessor(self, index, block)
+
     # Calls
 
     @property
@@ -213,6 +220,10 @@ class Block(int):
         return Value(wide.GetFirstInstruction(self))
 
     @property
+    def function(self) -> Value:
+        return Value(wide.GetBasicBlockParent(self))
+
+    @property
     def terminator(self) -> Value:
         return Value(wide.GetBasicBlockTerminator(self))
 
@@ -227,3 +238,6 @@ class Block(int):
     def successors(self) -> list["Block"]:
         end = wide.GetBasicBlockTerminator(self)
         return [Block(wide.GetSuccessor(end, i)) for i in range(narrow.GetNumSuccessors(end))]
+
+    def delete(self) -> None:
+        wide.DeleteBasicBlock(self)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 _SYSTEM_FILE = re.compile(
-    r"/usr/(local/)?(include|lib|lib64|src)/|.*/(lib/clang/\d+/include|include/c\+\+)/"
+    r"/usr/(local/)?(include|lib|lib64|src)/|.*/(lib/clang/\d+/include|include/c\+\+|compiler-rt/lib)/"
 )
 _SYSTEM_MODULE = re.compile(r"(/usr)?/lib(64)?/|linux-vdso|.*/lib(stdc\+\+|c\+\+|gcc_s)\.so")
 _FUNCTIONS_OF_A_SITE = 3
@@ -116,6 +116,7 @@ class Finding:
     leak: Leak | None = None
     check: str = ""  # UBSan's name for what failed
     message: str = ""  # and the sentence that says how
+    related: tuple[tuple[str, Stack], ...] = ()  # further stacks, each under a title
     occurrences: int = 1
     needs_names: bool = False  # it is a raw record, or was saved with symbolizing off
 
@@ -125,6 +126,7 @@ class Finding:
 
     def stacks(self) -> Iterator[Stack]:
         yield self.stack
+        yield from (stack for _, stack in self.related)
         threads = [self.thread]
         if region := self.region:
             yield from (region.allocation_stack, region.free_stack)
@@ -136,6 +138,7 @@ class Finding:
             return thread and thread._replace(created=change(thread.created))
 
         self.stack, self.thread = change(self.stack), changed(self.thread)
+        self.related = tuple((title, change(stack)) for title, stack in self.related)
         if region := self.region:
             self.region = replace(
                 region,

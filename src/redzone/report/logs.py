@@ -12,8 +12,16 @@ from pathlib import Path
 from typing import TextIO
 
 from redzone.errors import RedzoneError, warn
+from redzone.report import clang
 from redzone.report.finding import Finding
-from redzone.report.records import DAMAGE, STACK_TRACE, VERSION_KEY, Fields, read_finding
+from redzone.report.records import (
+    DAMAGE,
+    STACK_TRACE,
+    VERSION_KEY,
+    Fields,
+    read_finding,
+    read_findings,
+)
 
 LONGEST_LINE = 16 * 2**20
 DEEPEST_NESTING = 100
@@ -21,7 +29,7 @@ DEEPEST_NESTING = 100
 _OURS = rf'"tool": ?"redzone"|"{VERSION_KEY}"'
 _MARK = re.compile(_OURS)
 _BEFORE_FINDING = re.compile(rf"(?=\{{(?:{_OURS}))")
-_HEADLINE = re.compile(r"==redzone ERROR: |==ERROR: \w+Sanitizer: |: runtime error: ")
+_HEADLINE = "==redzone ERROR: "
 _NOT_A_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+')
 _OTHER_FILES = {
     "\x1f\udc8b": "is compressed. Unpack it",
@@ -48,19 +56,24 @@ class Logs:
 
     def _findings(self, log: TextIO, name: str) -> Iterator[Finding]:
         headline = ""  # where one stands whose JSON has not come yet
+        clangs: list[str] = []  # the lines since a report in clang's wording, if no JSON follows
         for where, line in _lines(log, name):
             if _MARK.search(line) or _is_cut_short(line):
-                headline = ""
+                headline, clangs = "", []
                 try:
                     for value in _values_in(line):
-                        yield from map(read_finding, _ours_in(value))
+                        for fields in _ours_in(value):
+                            yield from read_findings(fields)
                 except RedzoneError as error:
                     raise RedzoneError(f"{where}: {error}") from None
                 except DAMAGE:
                     self._lose(where, "this line is cut off or damaged, and is left out")
                     yield from _last_whole(line)
-            elif _HEADLINE.search(line):
+            elif _HEADLINE in line:
                 headline = headline or where
+            elif clangs or clang.starts_report(line):
+                clangs.append(line)
+        yield from clang.parse(clangs)
         if headline:
             self._lose(
                 headline,

@@ -20,6 +20,15 @@ JSON_SCHEMA = 1
 DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
+def read_findings(fields: Fields) -> list[Finding]:
+    """A record of runtime/clang holds the text of a report, which may list many leaks."""
+    if "report" not in fields:
+        return [read_finding(fields)]
+    from redzone.report.clang import parse  # noqa: PLC0415
+
+    return parse(str(fields["report"]).split("\n"), str(fields["mode"]), _number(fields["pid"]))
+
+
 def read_finding(fields: Fields) -> Finding:
     is_record = VERSION_KEY in fields
     version = int(fields[VERSION_KEY if is_record else "schema"])
@@ -43,6 +52,7 @@ def read_finding(fields: Fields) -> Finding:
         leak=_leak(fields) if "count" in fields else None,
         check=str(fields.get("check", "")),
         message=str(fields.get("message", "")),
+        related=tuple((str(r["title"]), _stack(r, "stack")) for r in fields.get("related", ())),
         occurrences=int(fields.get("occurrences", 1)),
     )
     named = (frame.function for stack in finding.stacks() for frame in stack if frame.module)

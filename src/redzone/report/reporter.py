@@ -15,7 +15,7 @@ from redzone.errors import RedzoneError, printable, warn
 from redzone.report import formats, merge, naming
 from redzone.report.finding import Finding
 from redzone.report.formats import json_lines
-from redzone.report.records import STACK_TRACE, VERSION_KEY, read_finding
+from redzone.report.records import STACK_TRACE, VERSION_KEY, read_finding, read_findings
 from redzone.report.symbols import Symbolizer
 
 Settings = dict[str, Any]
@@ -23,7 +23,9 @@ Settings = dict[str, Any]
 
 def explain(records: bytes, symbolizer: str | None) -> None:
     """For `run` and `exec`, which explain afterwards what a sandboxed program could not."""
-    findings = [read_finding(json.loads(line)) for line in _lines_of(records)]
+    findings = [
+        finding for line in _lines_of(records) for finding in read_findings(json.loads(line))
+    ]
     _symbolize(findings, symbolizer)
     _show([*_finish(findings).values()], formats.chosen(), "")
 
@@ -31,10 +33,17 @@ def explain(records: bytes, symbolizer: str | None) -> None:
 def main() -> None:
     lines = _lines_of(sys.stdin.buffer.read())
     count = next(n for n, line in enumerate(lines) if not line.startswith(f'{{"{VERSION_KEY}"'))
-    findings = [read_finding(json.loads(line)) for line in lines[:count]]
+    records = [*map(json.loads, lines[:count])]
+    findings = [finding for record in records for finding in read_findings(record)]
     settings, memory = json.loads(lines[count]), lines[count + 1 :]
     _symbolize(findings, sys.argv[1] if settings["symbolize"] else None)
     suppressed = _suppressed(findings, settings)
+    if any("report" in record for record in records):  # clang's text cannot be sent again in part
+        if not findings:
+            sys.stderr.writelines(record["report"] for record in records)
+        kept = dict(enumerate(findings)).items()
+        findings = [finding for number, finding in kept if number not in suppressed]
+        suppressed = [] if findings else suppressed
     if not suppressed:
         memory = _report(_finish(findings), settings, memory)
     print("".join(f"{number} " for number in suppressed), *memory, sep="\n")

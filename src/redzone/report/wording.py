@@ -88,6 +88,10 @@ KINDS = {
         "An allocation asks for more than can be granted.",
         "The size may have wrapped around, or come from a negative number.",
     ),
+    "use-of-uninitialized-value": Kind(
+        "A branch, an address or a call depends on memory that was never written.",
+        "Set the value on every path. -fsanitize-memory-track-origins shows where it came from.",
+    ),
     UNDEFINED: Kind(
         "An operation has no defined result, so the optimiser may assume that it never happens.", ""
     ),
@@ -97,7 +101,7 @@ KINDS = {
 def what_happened(finding: Finding) -> str:
     address = "an unknown address" if finding.address is None else hex(finding.address)
     if finding.message:
-        return f"{finding.message} ({finding.check})"
+        return finding.message + (f" ({finding.check})" if finding.check else "")
     if leak := finding.leak:
         indirect = (
             f", {leak.indirect} of them held only by other leaked blocks" if leak.indirect else ""
@@ -156,6 +160,7 @@ def events_of(finding: Finding) -> list[tuple[str, Stack]]:
             ("Allocated here", region.allocation_stack),
             ("Declared here", (region.declared,) if region.declared else ()),
         ]
+    events += [(f"{title.capitalize()} here", stack) for title, stack in finding.related]
     if (thread := finding.thread) and thread.id:
         events.append((f"Thread T{thread.id} was started here", thread.created))
     return events

@@ -27,7 +27,7 @@ def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
     words = ",".join('"{}"'.format("".join(f"\\{b:03o}" for b in os.fsencode(w))) for w in reporter)
     return [
         "-std=gnu2x", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-DRZ_REPORTER_COMMAND={words}",
-        f"-I{SOURCES}", f"-I{SOURCES / mode.base}",
+        f"-I{SOURCES}", f"-I{SOURCES / mode.runtime}",
     ]  # fmt: skip
 
 
@@ -39,10 +39,12 @@ def program_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
 
 def library_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
     """The same for a shared library, which uses the runtime of the program that loads it."""
-    return [str(_built(toolchain, mode, is_preloaded=False) / "shim.o")]
+    return [] if mode.is_clangs else [str(_built(toolchain, mode, is_preloaded=False) / "shim.o")]
 
 
 def preloadable(toolchain: Toolchain, mode: Mode) -> Path:
+    if mode.is_clangs:
+        raise RedzoneError(f"mode {mode.name} cannot be preloaded. Link the program in that mode.")
     return _built(toolchain, mode, is_preloaded=True) / "libredzone.so"
 
 
@@ -59,6 +61,7 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
         toolchain.clang.stat().st_mtime_ns,
         os.confstr("CS_GNU_LIBC_VERSION"),
         flags,
+        mode.shared_sources,
     )
     digest = hashlib.sha256(ascii(identity).encode())
     for source in (Path(__file__), *sorted(SOURCES.rglob("*.[ch]"))):
@@ -75,18 +78,17 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
                 "-o",
                 folder / "libredzone.so",
             )
-        else:
+        elif not mode.is_clangs:
             _run(toolchain, *flags, "-c", SOURCES / "shim" / "library.c", "-o", folder / "shim.o")
 
-    return cached(f"{mode.base}-{digest.hexdigest()[:16]}", build)
+    return cached(f"{mode.runtime}-{digest.hexdigest()[:16]}", build)
 
 
 def _compile_runtime(toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path) -> None:
     # As one unit, so that the fast paths inline across files.
     whole, bitcode = folder / "runtime.c", folder / "runtime.bc"
-    sources = [
-        path for name in mode.runtime_folders for path in sorted((SOURCES / name).glob("*.c"))
-    ]
+    globs = (*mode.shared_sources, f"{mode.runtime}/*.c")
+    sources = [path for glob in globs for path in sorted(SOURCES.glob(glob))]
     whole.write_text("".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources))
     _run(
         toolchain,

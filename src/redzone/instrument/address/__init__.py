@@ -13,7 +13,7 @@ from redzone.instrument.address.globals import pad_globals
 from redzone.instrument.address.locals import copy_value_parameters
 from redzone.instrument.address.strict import markers
 from redzone.instrument.address.unit import Unit
-from redzone.llvm import Function, Module, Value
+from redzone.llvm import Function, Module
 
 
 def instrument(module: Module, optimise: Callable[[Module], Module], options: Options) -> Module:
@@ -48,7 +48,7 @@ def instrument(module: Module, optimise: Callable[[Module], Module], options: Op
 
 
 def _bodies(module: Module) -> list[Body]:
-    names: dict[Value, str] = {function: function.name for function in module.functions()}
+    names = module.names()
     return [Body(module, function, names) for function in _checked_functions(module)]
 
 

@@ -46,9 +46,7 @@ def shadow_of_object(size: int) -> bytes:
 
 def shadow_address(builder: Builder, pointer: Value) -> Value:
     granule = builder.binary(Opcode.LSHR, builder.word(pointer), GRANULE.bit_length() - 1)
-    return builder.offset(
-        builder.cast(Opcode.INT_TO_PTR, granule, builder.module.pointer), SHADOW_OFFSET
-    )
+    return builder.offset(builder.pointer(granule), SHADOW_OFFSET)
 
 
 class Runtime:

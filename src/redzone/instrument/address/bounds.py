@@ -11,6 +11,7 @@ code moves pointers from one buffer to another that way.
 from typing import NamedTuple
 
 from redzone.analysis.addresses import Address, is_inside
+from redzone.analysis.numbering import only_store
 from redzone.analysis.steps import Access, Body
 from redzone.instrument.address.globals import describe_global, has_final_size
 from redzone.instrument.address.groups import location_of
@@ -154,28 +155,11 @@ class _Objects:
         if value.opcode != Opcode.LOAD or (slot := value.operand(0)) not in self._locals.fixed:
             return value
         if slot not in self._stores:
-            self._stores[slot] = self._only_store(slot)
+            self._stores[slot] = only_store(slot)
         store = self._stores[slot]
         if not store or value.is_volatile or store.operand(0).type != value.type:
             return value
         return store.operand(0) if self._body.always_precedes(store, value) else value
-
-    def _only_store(self, slot: Value) -> Value | None:
-        writers = [
-            user
-            for user in slot.users()
-            if user.opcode != Opcode.LOAD
-            and not (
-                user.opcode == Opcode.CALL
-                and self._body.name_of(user.callee).startswith("llvm.lifetime.")
-            )
-        ]
-        is_plain = (
-            len(writers) == 1
-            and writers[0].opcode == Opcode.STORE
-            and writers[0].operand(0) != slot
-        )
-        return writers[0] if is_plain else None
 
     def _is_relocated(self, address: Address) -> bool:
         return not self._unit.options.strict and any(

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from redzone.analysis.known import drop_known
+from redzone.analysis.sharing import Family, extent, share_shadow
 from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
+from redzone.instrument.address.abi import WIDEST_CHECK
 from redzone.instrument.address.locals import Locals
-from redzone.instrument.address.sharing import share_shadow
 from redzone.instrument.address.strict import lowering
 from redzone.instrument.address.unit import Unit
 
@@ -34,9 +35,10 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
     if options.optimise_checks and options.optimised and not options.strict:
         hoisted, shadowed = loops.hoist(body, shadowed, invalidates)
     if options.optimise_checks:
-        families = share_shadow(body, groups.merge(body, shadowed, invalidates), invalidates)
+        merged = groups.merge(body, shadowed, invalidates)
+        families = share_shadow(body, merged, invalidates, WIDEST_CHECK)
     else:
-        families = [groups.Family([[access]], *groups.extent([access])) for access in shadowed]
+        families = [Family([[access]], *extent([access])) for access in shadowed]
 
     def apply() -> None:
         unit.assembly.prepare(body.function)

@@ -13,23 +13,12 @@ in a later block, but never behind a branch that could avoid it or a call that m
 
 from collections.abc import Callable
 
+from redzone.analysis.sharing import Family, Group, extent
 from redzone.analysis.steps import Access, Body, Call, Step
 from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK, shadow_address
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Location
-
-Group = list[Access]  # in the order in which they run
-
-
-class Family:
-    """Groups whose checks read one shadow byte, and the offsets that they span together."""
-
-    def __init__(self, groups: list[Group], low: int, high: int) -> None:
-        self.groups = groups
-        self.low = low
-        self.high = high
-
 
 _MOST_MEMBERS = 255
 _LARGEST_DETOUR = 12  # blocks between one and the next that is sure to follow it
@@ -88,11 +77,6 @@ def _sure_to_follow(body: Body, block: int, is_clear: list[bool]) -> int | None:
             return None
         seen.add(latest)
     return None
-
-
-def extent(group: Group) -> tuple[int, int]:
-    """The lowest and one past the highest offset from the base."""
-    return min(a.address.offset for a in group), max(a.address.offset + a.size for a in group)
 
 
 def location_of(access: Access) -> Location:

@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from redzone.analysis.graph import Loop
 from redzone.analysis.induction import Exit, Induction
+from redzone.analysis.sharing import Group, extent
 from redzone.analysis.steps import Access, Body, Call, Step
 from redzone.instrument.address.abi import WIDEST_CHECK
-from redzone.instrument.address.groups import Group, extent, location_of, members_of, try_to_join
+from redzone.instrument.address.groups import location_of, members_of, try_to_join
 from redzone.instrument.address.notes import SiteKind
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Value

@@ -41,6 +41,11 @@ def _error(finding: Finding) -> Iterator[str]:
         "deadly-signal": f"{name} on unknown address {address} ({thread})",
         "allocation-too-big": f"{name} on a request for {finding.size} bytes",
     }.get(finding.kind, f"{name} on address {address}")
+    if finding.mode == "msan":
+        yield f"=={finding.pid or 0}==WARNING: MemorySanitizer: {name}"
+        yield from _frames(finding.stack)
+        yield f"SUMMARY: MemorySanitizer: {name}{_summary(finding.location)}"
+        return
     yield _RULE
     yield f"=={finding.pid or 0}==ERROR: AddressSanitizer: {headline}"
     if finding.access in ("read", "write") and finding.size is not None:

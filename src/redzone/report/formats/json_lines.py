@@ -94,6 +94,7 @@ def fields_of(finding: Finding) -> Fields:
         location=_frame(finding.location),
         stack=_stack(finding.stack),
         region=finding.region and _region(finding.region),
+        related=[{"title": title, "stack": _stack(stack)} for title, stack in finding.related],
         blocks=leak and [_span(block) for block in leak.blocks],
         thread=_thread(finding.thread),
         pid=finding.pid,

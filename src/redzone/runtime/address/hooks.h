@@ -4,6 +4,7 @@
 #include "address/shadow.h"
 
 #define RZ_MODE_NAME "address"
+#define RZ_MODE_IS_CLANGS false
 
 enum { RZ_FRAME_CLASSES = 11 };
 

@@ -1,5 +1,5 @@
 // What a mode must give the shared runtime. Its folder is on the include path, and its hooks.h
-// defines `struct rz_mode_thread`, RZ_MODE_NAME and the hooks on hot paths:
+// defines `struct rz_mode_thread`, RZ_MODE_NAME, RZ_MODE_IS_CLANGS and the hooks on hot paths:
 //
 //   rz_mode_open_slot(slot, slot_size, begin, size)   a block was allocated in the slot
 //   rz_mode_close_slot(slot, slot_size)               it was freed

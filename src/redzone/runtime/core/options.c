@@ -1,5 +1,6 @@
 #include "core/options.h"
 
+#include "core/mode.h"
 #include "core/real.h"
 #include "core/reporter.h"
 #include "core/system.h"
@@ -128,7 +129,8 @@ static bool set_option(const char *source, const char *key, const char *text, bo
     return true;
   }
   if (is_word(key, "suppressions")) {
-    add_suppressions(source, text);
+    if (is_ours || !RZ_MODE_IS_CLANGS)
+      add_suppressions(source, text);
     return true;
   }
   for (const struct option *option = option_table; option < option_table + RZ_COUNT(option_table);
@@ -157,7 +159,7 @@ static void parse_options(const char *source, const char *text, bool is_ours) {
     if (*text != '=')
       RZ_FAIL(source, ": '", key, "' has no value. Write key=value, with colons between options.");
     text = take_word(skip_blanks(text + 1), 0, value);
-    if (!set_option(source, key, value, is_ours) && is_ours)
+    if (!set_option(source, key, value, is_ours) && is_ours && !RZ_MODE_IS_CLANGS)
       RZ_FAIL(source, ": there is no option '", key,
               "'. The options are" RZ_OPTIONS(LISTED, LISTED) " log_path suppressions.");
   }
@@ -192,12 +194,16 @@ static int take_given(int *option, int otherwise) {
 
 static void parse_all_options(char **environment) {
   int *halts = &rz_options.halt_on_error;
-  PARSE_DEFAULTS(__asan_default_options);
+  if (!RZ_MODE_IS_CLANGS) // there it repeats REDZONE_OPTIONS
+    PARSE_DEFAULTS(__asan_default_options);
   PARSE_DEFAULTS(__lsan_default_options);
   PARSE_VARIABLE("ASAN_OPTIONS", false);
   PARSE_VARIABLE("LSAN_OPTIONS", false);
+  if (RZ_MODE_IS_CLANGS)
+    PARSE_VARIABLE("MSAN_OPTIONS", false);
   int on_error = take_given(halts, true);
-  PARSE_DEFAULTS(__ubsan_default_options);
+  if (!RZ_MODE_IS_CLANGS)
+    PARSE_DEFAULTS(__ubsan_default_options);
   PARSE_VARIABLE("UBSAN_OPTIONS", false);
   int on_undefined = take_given(halts, false);
   PARSE_VARIABLE("REDZONE_OPTIONS", true);

@@ -58,11 +58,16 @@ void rz_reporter_init(char **environment) {
         reporter_environment[count++] = *environment;
 }
 
+// The build defines this as the words of the command.
+static const char *const reporter_command[] = {RZ_REPORTER_COMMAND, NULL};
+
+bool rz_reporter_is_installed(void) {
+  return !RZ_SYSCALL(faccessat, AT_FDCWD, reporter_command[0], X_OK);
+}
+
 static int execute_reporter(void *unused) {
   (void)unused;
-  // The build defines this as the words of the command.
-  const char *command[] = {RZ_REPORTER_COMMAND, NULL};
-  RZ_SYSCALL(execve, command[0], command, reporter_environment);
+  RZ_SYSCALL(execve, reporter_command[0], reporter_command, reporter_environment);
   return RZ_EXIT_FAILURE;
 }
 

@@ -7,6 +7,8 @@
 // Keep the variables that the reporter needs: the program may change its own later.
 void rz_reporter_init(char **environment);
 
+bool rz_reporter_is_installed(void);
+
 // Returns once the records written so far are out: explained, or raw under a headline that names
 // `kind` if the reporter cannot run. The program sees no child and gets no SIGCHLD. `is_last`
 // says that the program ends unless they are suppressed.

@@ -11,14 +11,29 @@ The copy is good until memory may become invalid.
 from collections.abc import Callable
 
 from redzone.analysis.dataflow import EVERYTHING, Transfer, facts_on_every_path
-from redzone.analysis.steps import Body, Step
-from redzone.instrument.address.abi import WIDEST_CHECK
-from redzone.instrument.address.groups import Family, Group, extent
+from redzone.analysis.steps import Access, Body, Step
+
+Group = list[Access]  # with one check, in the order in which they run
+
+
+class Family:
+    """Groups whose checks share one load of the shadow, and the offsets that they span together."""
+
+    def __init__(self, groups: list[Group], low: int, high: int) -> None:
+        self.groups = groups
+        self.low = low
+        self.high = high
+
+
+def extent(group: Group) -> tuple[int, int]:
+    """The lowest and one past the highest offset from the base."""
+    return min(a.address.offset for a in group), max(a.address.offset + a.size for a in group)
 
 
 def share_shadow(
-    body: Body, groups: list[Group], invalidates: Callable[[Step], bool]
+    body: Body, groups: list[Group], invalidates: Callable[[Step], bool], widest: int
 ) -> list[Family]:
+    """One load of the shadow can speak for `widest` bytes."""
     by_base: dict[object, list[Group]] = {}
     for group in groups:
         by_base.setdefault(group[0].address[:2], []).append(group)
@@ -44,7 +59,7 @@ def share_shadow(
             group = candidates[number]
             base = group[0].address[:2]
             latest = (loaded & leaders.get(base, 0)).bit_length() - 1
-            if latest < 0 or not _try_to_adopt(led_by[latest], group):
+            if latest < 0 or not _try_to_adopt(led_by[latest], group, widest):
                 led_by[number] = Family([group], *extent(group))
                 leaders[base] = leaders.get(base, 0) | 1 << number
             loaded |= 1 << number
@@ -55,10 +70,10 @@ def share_shadow(
     return [family for family in every if family]
 
 
-def _try_to_adopt(family: Family, group: Group) -> bool:
+def _try_to_adopt(family: Family, group: Group, widest: int) -> bool:
     low, high = extent(group)
     # An uncertain access below the base may lie before the object, and would fail every check.
-    if low < min(family.low, 0) or max(high, family.high) - min(low, family.low) > WIDEST_CHECK:
+    if low < min(family.low, 0) or max(high, family.high) - min(low, family.low) > widest:
         return False
     family.groups.append(group)
     family.low, family.high = min(low, family.low), max(high, family.high)

@@ -1,0 +1,37 @@
+"""Runs a build's workload, or a command that should end in a report."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from redzone.evaluate import steps
+from redzone.evaluate.builds import Build
+from redzone.evaluate.steps import Record
+from redzone.report import clang, naming
+from redzone.report.finding import UNDEFINED, Finding
+from redzone.report.symbols import Symbolizer
+from redzone.toolchain.find import find_toolchain
+
+
+def run(build: Build, command: str, log: Path, *, must_succeed: bool) -> Record:
+    # Every build then reports in clang's words.
+    done = build.measure(command, log, {"REDZONE_FORMAT": "asan"})
+    with open(f"{log}.err", encoding="utf-8", errors="replace") as errors:
+        findings = clang.parse(errors)
+    naming.symbolize(findings, Symbolizer(lambda: find_toolchain().tool("llvm-symbolizer")))
+    with open(f"{log}.out", "rb") as output:
+        done["output"] = hashlib.file_digest(output, "sha256").hexdigest()
+    done["findings"] = [*map(_name, findings)]
+    # Unlike clang's, our builds fail at the end after undefined behaviour.
+    went_on = done["status"] == 1 and {finding.kind for finding in findings} == {UNDEFINED}
+    if must_succeed and done["status"] and not went_on:
+        found = f", after {done['findings'][0]}" if findings else ""
+        done["failure"] = f"a {build.compiler.label} run {steps.describe(done['status'])}{found}"
+    return done
+
+
+def _name(finding: Finding) -> str:
+    place = finding.location
+    if not place or not place.file:
+        return finding.kind
+    return f"{finding.kind} at {os.path.basename(place.file)}:{place.line}"

@@ -1,0 +1,143 @@
+"""Put ASan checks behind one wide test of the shadow, taken before the loop where that is possible.
+
+    check p+8                       dirty = shadow(p .. p+24)
+    x = p->b                ->      if (dirty) check p+8
+    check p+16                      x = p->b
+    y = p->c                        if (dirty) check p+16
+                                    y = p->c
+
+The wide test never reports. If it fails, each of clang's checks runs where it stood, so reports
+keep their order. The clean-up then threads the clean path past the repeated branches.
+"""
+
+from functools import reduce
+
+from redzone.analysis.graph import Loop
+from redzone.analysis.sharing import Family, share_shadow
+from redzone.analysis.steps import Access
+from redzone.llvm import Builder, Function, Opcode, Predicate, Value
+from redzone.prune.addresses import Test, Tests
+from redzone.prune.checks import Fate
+from redzone.prune.shadow import GRANULE, asan_shadow
+
+_WIDEST = 112  # bytes, which two words of shadow cover at any alignment
+# Heaps, stacks and position-independent programs lie here, and all of it has a shadow.
+_HIGH_MEMORY = range(0x10007FFF8000, 2**47 - 2 * _WIDEST)
+
+_MERGED = Fate("merged", "it runs only if a test that it shares with its neighbours fails")
+_HOISTED = Fate("hoisted", "it runs only if a test before its loop fails")
+
+
+def merge_and_hoist(builder: Builder, tests: Tests, accesses: list[Access]) -> None:
+    body = tests.body
+    movable = [[access] for access in accesses if _is_movable(tests.of[access])]
+    loops = _quiet_loops(tests) if not body.function.has("optnone") else {}
+    behind: dict[Access, Value] = {}
+    for family in share_shadow(body, movable, tests.invalidates, _WIDEST):
+        leader, low = family.groups[0][0], family.low - family.low % GRANULE
+        if entry := _entry_before(tests, leader, loops.get(leader.block, [])):
+            base, terms, _ = leader.address
+            start = builder.add(builder.before(entry).word(base), builder.total(terms, low))
+            dirty = _read_if_mapped(builder, start, _granules(family, low))
+        elif len(family.groups) > 1:
+            builder.before(leader.instruction)
+            start = builder.add(leader.pointer, low - leader.address.offset)
+            dirty = _read(builder, start, _granules(family, low))
+        else:
+            continue
+        for (access,) in family.groups:
+            behind[access] = dirty
+            tests.of[access].check.fate = _HOISTED if entry else _MERGED
+    # Last, since this moves branches, and one may be a loop's entry.
+    for access, dirty in behind.items():
+        _put_behind(builder, tests.of[access], dirty)
+
+
+def _is_movable(test: Test) -> bool:
+    guard = test.check.guard
+    if not test.load or not guard or not guard.detour or guard.passed.first.opcode == Opcode.PHI:
+        return False
+    condition = guard.branch.condition
+    return condition.users() == [guard.branch] and all(
+        user == condition or user.block in guard.detour for user in test.load.users()
+    )
+
+
+def _quiet_loops(tests: Tests) -> dict[int, list[Loop]]:
+    """For each block, the loops around it that leave the shadow alone. Inner ones come first."""
+    is_quiet = [not any(map(tests.invalidates, steps)) for steps in tests.body.steps]
+    around: dict[int, list[Loop]] = {}
+    for loop in tests.body.graph.loops:
+        if all(is_quiet[block] for block in loop.blocks):
+            for block in loop.blocks:
+                around.setdefault(block, []).append(loop)
+    return around
+
+
+def _entry_before(tests: Tests, access: Access, loops: list[Loop]) -> Value | None:
+    """The branch into the outermost of the loops in which the address does not change."""
+    graph, (base, terms, _) = tests.body.graph, access.address
+    parts = (base, *(index for index, _ in terms))
+    homes = [graph.number[part.block] for part in parts if part.opcode]
+    entry = None
+    for loop in loops:
+        outside = [p for p in graph.predecessors[loop.header] if p not in loop.blocks]
+        if len(outside) != 1 or not loop.blocks.isdisjoint(homes):
+            break
+        if (branch := graph.blocks[outside[0]].terminator).opcode == Opcode.BR:
+            entry = branch
+    return entry
+
+
+def _granules(family: Family, low: int) -> list[int]:
+    """Those that its checks may read, counted from that of `low`, whatever the alignment."""
+    granules: set[int] = set()
+    for (access,) in family.groups:
+        first, is_between = divmod(access.address.offset - low, GRANULE)
+        granules.update(range(first, first + max(access.size // GRANULE, 1) + bool(is_between)))
+    return sorted(granules)
+
+
+def _read(builder: Builder, start: Value, granules: list[int]) -> Value:
+    """An integer that is zero only if the shadow of all these granules is."""
+    shadow, words = asan_shadow(builder, start), []
+    while granules:
+        first = granules[0]
+        count = max(granule for granule in granules if granule < first + 8) - first + 1
+        width = 1 << (count - 1).bit_length()
+        type_ = builder.module.integer_type(8 * width)
+        word = builder.load_unaligned(type_, builder.offset(shadow, first))
+        words.append(
+            builder.binary(Opcode.SHL, word, 8 * (width - count)) if count < width else word
+        )
+        granules = [granule for granule in granules if granule >= first + 8]
+    if len(words) == 1:
+        return words[0]
+    return reduce(lambda a, b: builder.binary(Opcode.OR, a, b), map(builder.word, words))
+
+
+def _read_if_mapped(builder: Builder, start: Value, granules: list[int]) -> Value:
+    """The loop may never reach the check, so a wild address must not fault here."""
+    # A value that the program does not use may be poison.
+    start = builder.freeze(start)
+    distance = builder.subtract(start, _HIGH_MEMORY.start)
+    is_mapped = builder.compare(Predicate.ULT, distance, len(_HIGH_MEMORY))
+    dirty = _read(builder, builder.select(is_mapped, start, _HIGH_MEMORY.start), granules)
+    return builder.select(is_mapped, dirty, 1)
+
+
+def _put_behind(builder: Builder, test: Test, dirty: Value) -> None:
+    guard = test.check.guard
+    assert guard and test.load
+    head, condition = guard.branch.block, guard.branch.condition
+    moved = [condition, test.load]
+    while (source := moved[-1].operand(0)) != test.address and len(source.users()) == 1:
+        moved.append(source)
+
+    exact = builder.module.add_block(Function(head.function), before=guard.detour[0])
+    builder.before(guard.branch)
+    is_clean = builder.compare(Predicate.EQ, dirty, 0)
+    builder.branch(is_clean, likely=guard.passed, unlikely=exact)
+    builder.at_end(exact)
+    for instruction in (*reversed(moved), guard.branch):
+        builder.move_here(instruction)

@@ -1,0 +1,28 @@
+// The fixed address ranges of a runtime that has the process to itself.
+#include "core/system.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+void rz_reserve(struct rz_range range, int protection) {
+  size_t size = range.end - range.begin;
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  long result = RZ_SYSCALL(mmap, range.begin, size, protection, flags, -1, 0);
+  if (result == -ENOMEM)
+    RZ_FAIL("cannot reserve address space. A checked program needs 20 TiB of it, though little "
+            "memory: lift `ulimit -v` and `ulimit -d`, and don't set vm.overcommit_memory to 2.");
+  if (result != (long)range.begin)
+    RZ_FAIL("the address range that redzone needs is taken. Don't combine it with another "
+            "sanitizer or valgrind, and don't set `ulimit -s` to unlimited.");
+  RZ_SYSCALL(madvise, range.begin, size, MADV_DONTDUMP);
+  RZ_SYSCALL(madvise, range.begin, size, MADV_NOHUGEPAGE);
+}
+
+void *rz_private_memory(size_t size) {
+  static atomic_size_t used;
+  size = rz_align_up(size, RZ_PAGE);
+  size_t offset = atomic_fetch_add(&used, size);
+  if (offset + size > RZ_PRIVATE_SIZE)
+    RZ_FAIL("the runtime's tables are full: the program has too many threads at once.");
+  return (void *)(RZ_PRIVATE_BASE + offset);
+}
