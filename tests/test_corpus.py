@@ -42,9 +42,7 @@ class Case:
         if "-lbsd" in self.header("flags") and not Path("/usr/include/bsd").exists():
             pytest.skip("libbsd-dev is not installed")
         compiler = compilers[self.path.suffix == ".cpp"]
-        flags = [
-            f for f in self.header("flags").split() if f != "--strict" or compiler[0] in (CC, CXX)
-        ]
+        flags = [f for f in self.header("flags").split() if f != "--strict" or compilers == OURS]
         succeed(
             *compiler,
             "-g",

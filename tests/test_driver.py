@@ -39,7 +39,7 @@ def link_and_overflow(*inputs):
         "-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-all", "-fvisibility=hidden", "--mode=address",
         "--strict", "-fno-integrated-as", "-fsanitize=address -shared-libasan",
         "-fsanitize=address -fsanitize-recover=address", "-fsanitize=address,leak",
-        "-fsanitize=undefined -fsanitize-trap=undefined",
+        "-fsanitize=address,undefined -fsanitize-trap=undefined",
     ],
 )  # fmt: skip
 def test_flags_keep_the_checks(flags):

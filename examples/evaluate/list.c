@@ -9,8 +9,8 @@ struct node {
 
 __attribute__((noinline)) long visit(struct node *node, long *total, int frees) {
   *total += node->value;
-  if (node->value % 2)
-    node->visits += node->value + *total % 3;
+  if (*total % 2)
+    node->visits += node->value % 3;
   if (frees)
     free(node);
   return node->value;

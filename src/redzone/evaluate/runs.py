@@ -19,6 +19,7 @@ def run(build: Build, command: str, log: Path, *, must_succeed: bool) -> Record:
     with open(f"{log}.err", encoding="utf-8", errors="replace") as errors:
         findings = clang.parse(errors)
     naming.symbolize(findings, Symbolizer(lambda: find_toolchain().tool("llvm-symbolizer")))
+    naming.finish(findings)
     with open(f"{log}.out", "rb") as output:
         done["output"] = hashlib.file_digest(output, "sha256").hexdigest()
     done["findings"] = [*map(_name, findings)]

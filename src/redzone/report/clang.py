@@ -85,7 +85,9 @@ def _finding(lines: list[str], headline: re.Match[str] | None) -> Finding | None
     if leak := _LEAK.match(lines[0]):
         count = int(leak[3])
         blocks = Leak(count, count if leak[1] == "Indirect" else 0)
-        return Finding("clang-asan", "memory-leak", _own(own), size=int(leak[2]), leak=blocks)
+        return Finding(
+            "clang-asan", "memory-leak", without_runtime(own), size=int(leak[2]), leak=blocks
+        )
     if not headline:
         return _undefined(lines, own)
     if headline[2] == "Leak" or headline[3].startswith("failed to allocate"):
@@ -94,9 +96,9 @@ def _finding(lines: list[str], headline: re.Match[str] | None) -> Finding | None
     words = headline[3]
     name = (words.split() or ["error"])[0].rstrip(":")
     kind = next((ours for start, ours in _KINDS.items() if words.startswith(start)), name)
-    finding = Finding(_MODES.get(headline[2], "clang-asan"), kind, _own(own))
+    finding = Finding(_MODES.get(headline[2], "clang-asan"), kind, without_runtime(own))
     if skipped := own[: len(own) - len(finding.stack)]:
-        finding.via = re.sub(r"^_*(interceptor|[am]san)_|\(.*", "", skipped[-1].function)
+        finding.via = re.sub(r"^_*(interceptor|[am]san)_|[(.].*", "", skipped[-1].function)
     if address := re.search(_HEX, words):
         finding.address = int(address[0], 16)
     if name in _SIGNALS:
@@ -129,7 +131,9 @@ def _undefined(lines: list[str], stack: Stack) -> Finding:
 
 def _describe_origin(finding: Finding, lines: list[str], stacks: dict[str, Stack]) -> None:
     def stack_after(words: str) -> Stack:
-        return next((_own(stack) for title, stack in stacks.items() if words in title), ())
+        return next(
+            (without_runtime(stack) for title, stack in stacks.items() if words in title), ()
+        )
 
     if block := _first(_BLOCK, lines):
         freed, finding.first_invalid = stack_after("freed by"), int(block[1], 16)
@@ -151,12 +155,12 @@ def _describe_origin(finding: Finding, lines: list[str], stacks: dict[str, Stack
     for title, stack in stacks.items():
         if title.startswith("Uninitialized value was"):
             finding.related += (
-                (title.removeprefix("Uninitialized ").removesuffix(" at"), _own(stack)),
+                (title.removeprefix("Uninitialized ").removesuffix(" at"), without_runtime(stack)),
             )
         elif (
             made := re.match(rf"Thread T({_N}) .*created by T({_N})", title)
         ) and not finding.thread:
-            finding.thread = Thread(int(made[1]), int(made[2]), _own(stack))
+            finding.thread = Thread(int(made[1]), int(made[2]), without_runtime(stack))
 
 
 def _first(pattern: re.Pattern[str], lines: list[str]) -> re.Match[str] | None:
@@ -190,8 +194,8 @@ def _frame(text: str, *, has_function: bool = False) -> Frame:
     return Frame(function, file, int(position[1] or 0), int(position[2] or 0))
 
 
-def _own(stack: Stack) -> Stack:
-    """Without the frames of clang's runtime."""
+def without_runtime(stack: Stack) -> Stack:
+    """It takes names to tell which frames are those of clang's runtime."""
 
     def is_runtime(frame: Frame) -> bool:
         return "compiler-rt/" in frame.file or bool(

@@ -4,10 +4,12 @@ import os
 from dataclasses import replace
 from functools import cache
 
+from redzone.modes import MODES
 from redzone.report.finding import Finding, Frame, Stack, location_in, site_of
 from redzone.report.source import quoted
 from redzone.report.symbols import Symbolizer
 
+_CLANGS_MODES = {name for name, mode in MODES.items() if mode.is_clangs}
 _START_UP = {
     "_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",
 }  # fmt: skip
@@ -61,6 +63,10 @@ def finish(findings: list[Finding]) -> None:
         return _quoting(stack, [location_in(stack)])
 
     for finding in findings:
+        if finding.mode in _CLANGS_MODES:
+            from redzone.report.clang import without_runtime  # noqa: PLC0415
+
+            finding.change_stacks(without_runtime)
         finding.change_stacks(tidy)
         if finding.leak:
             finding.stack = _quoting(finding.stack, [*site_of(finding.stack)])

@@ -40,7 +40,8 @@ static bool is_decoration(const char *text) {
   for (size_t i = 0; i < RZ_COUNT(starts); i++)
     if (rz_has_prefix(text, starts[i]))
       return true;
-  return !*text || contains(text, "==ABORTING") || contains(text, "==HINT: ");
+  return !*text || contains(text, "==ABORTING") || contains(text, "==HINT: ") ||
+         contains(text, ":DEADLYSIGNAL");
 }
 
 // Returns whether all of it was suppressed.
