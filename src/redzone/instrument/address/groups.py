@@ -18,7 +18,7 @@ from redzone.analysis.steps import Access, Body, Call, Step
 from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK, shadow_address
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
-from redzone.llvm import Location
+from redzone.llvm import Location, Opcode
 
 _MOST_MEMBERS = 255
 _LARGEST_DETOUR = 12  # blocks between one and the next that is sure to follow it
@@ -84,7 +84,9 @@ def location_of(access: Access) -> Location:
     instruction = access.instruction
     own = instruction.location
     if not own or not own.line:
-        for related in (access.pointer, *instruction.users()[-1:], instruction.next):
+        # An index is usually on the access's own line. A pointer may come from far away.
+        indexed = [access.pointer] * (access.pointer.opcode == Opcode.GEP)
+        for related in (*indexed, *instruction.users()[-1:], instruction.next, access.pointer):
             if related and related.opcode and (location := related.location) and location.line:
                 return location
     return own
