@@ -9,7 +9,7 @@ from redzone.evaluate.steps import Record
 Row = dict[str, str | float | None]
 
 _CLASSES = ("READ", "WRITE", "UNKNOWN")
-_COSTS = ("seconds", "mib", "bytes", "compile_seconds")
+_COSTS = ("seconds", "fastest", "mib", "bytes", "compile_seconds")
 _LEAST = 1e-6  # a cost of 0 has no ratio
 
 CHECK_FIELDS = [
@@ -17,7 +17,7 @@ CHECK_FIELDS = [
 ]
 FIELDS = [
     "project", "group", "level", "column", "mode", "counted", "reason", *CHECK_FIELDS, "cheapened",
-    "stock_overhead", "our_overhead", "overhead_cut",
+    "stock_overhead", "our_overhead", "overhead_cut", "fastest_cut",
     *(f"{cost}_{side}" for cost in (*_COSTS, "spread") for side in "ABC"),
     "reports_B", "reports_C", "same_first_report", "same_bugs",
 ]  # fmt: skip
@@ -56,7 +56,7 @@ def row_of(project: Project, level: str, column: Column, a: Side, b: Side, c: Si
     if not reason:
         for letter, side in zip("ABC", (a, b, c), strict=True):
             row |= {f"{cost}_{letter}": value for cost, value in _costs(side).items()}
-        row |= _overheads(_ratio(row, "seconds", "B"), _ratio(row, "seconds", "C"))
+        row |= _overheads(ratios_of([row]))
         outputs = {run["output"] for side in (a, b, c) for run in side.runs}
         if project.compares_output and len(outputs) > 1:
             reason = "the output of the runs differs"
@@ -83,6 +83,7 @@ def _costs(side: Side) -> Row:
     times = [run["seconds"] for run in side.runs]
     return {
         "seconds": median(times),
+        "fastest": min(times),  # a busy machine only ever adds time
         "spread": (max(times) - min(times)) / max(median(times), _LEAST),
         "mib": median(run["mib"] for run in side.runs),
         "bytes": side.build["bytes"],
@@ -99,17 +100,24 @@ def _ratio(row: Row, cost: str, side: str) -> float:
     return max(number(row, f"{cost}_{side}"), _LEAST) / max(number(row, f"{cost}_A"), _LEAST)
 
 
-def _overheads(b: float, c: float) -> Row:
-    """Given as ratios to A."""
-    cut = (b - c) / (b - 1) if b > 1 else None
-    return {"stock_overhead": b - 1, "our_overhead": c - 1, "overhead_cut": cut}
+def _overheads(ratios: Row) -> Row:
+    def cut(cost: str) -> float | None:
+        b, c = (number(ratios, f"{cost}_{side}") for side in "BC")
+        return (b - c) / (b - 1) if b > 1 else None
+
+    return {
+        "stock_overhead": number(ratios, "seconds_B") - 1,
+        "our_overhead": number(ratios, "seconds_C") - 1,
+        "overhead_cut": cut("seconds"),
+        "fastest_cut": cut("fastest"),
+    }
 
 
 def ratios_of(rows: list[Row]) -> Row:
     """Each cost of B and of C over that of A, as a geometric mean."""
     return {
         f"{cost}_{side}": geometric_mean(_ratio(row, cost, side) for row in rows)
-        if all(row[f"{cost}_{side}"] for row in rows)
+        if all(row[f"{cost}_{side}"] is not None for row in rows)
         else None
         for cost in _COSTS
         for side in "BC"
@@ -133,7 +141,7 @@ def _summary(rows: list[Row]) -> Row:
         **{field: rows[0][field] for field in ("group", "level", "column")},
         "projects": len(rows),
         **means,
-        **_overheads(number(means, "seconds_B"), number(means, "seconds_C")),
+        **_overheads(means),
         "median_cut": median(cuts) if cuts else None,
         **{field: sum(number(row, field) for row in rows) for field in counts},
     }

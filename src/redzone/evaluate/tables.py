@@ -30,7 +30,8 @@ def as_markdown(rows: list[Row]) -> str:
     lines = [
         "# Evaluation", "",
         "A is the native build, B the stock sanitizer's, and C the column's. Times are medians of",
-        "CPU time. Costs are ratios to A, as B / C. Checks are split as READ / WRITE / UNKNOWN.",
+        "CPU time, but for the fastest run and its cut. Costs are ratios to A, as B / C. Checks are",
+        "split as READ / WRITE / UNKNOWN.",
         "",
         "## Summary", "", *summary_table(rows), "",
         "## Projects", "", *_table(map(_project_cells, counted)),
@@ -92,6 +93,8 @@ def _figures(row: Row, ratios: Row) -> dict[str, str]:
         "(B-A)/A": _percent(row["stock_overhead"]),
         "(C-A)/A": _percent(row["our_overhead"]),
         "(B-C)/(B-A)": _percent(row["overhead_cut"]),
+        "Fastest": pair("fastest"),
+        "Its cut": _percent(row["fastest_cut"]),
         "Memory": pair("mib"),
         "Size": pair("bytes"),
         "Compile": pair("compile_seconds"),

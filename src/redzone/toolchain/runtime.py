@@ -31,6 +31,11 @@ def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
     ]  # fmt: skip
 
 
+def sources_of(mode: Mode) -> list[Path]:
+    globs = (*mode.shared_sources, f"{mode.runtime}/*.c")
+    return [path for glob in globs for path in sorted(SOURCES.glob(glob))]
+
+
 def program_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
     """The linker arguments that put the runtime into an executable."""
     folder = _built(toolchain, mode, is_preloaded=False)
@@ -87,9 +92,7 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
 def _compile_runtime(toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path) -> None:
     # As one unit, so that the fast paths inline across files.
     whole, bitcode = folder / "runtime.c", folder / "runtime.bc"
-    globs = (*mode.shared_sources, f"{mode.runtime}/*.c")
-    sources = [path for glob in globs for path in sorted(SOURCES.glob(glob))]
-    whole.write_text("".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources))
+    whole.write_text("".join(f'#include "{p.relative_to(SOURCES)}"\n' for p in sources_of(mode)))
     _run(
         toolchain,
         *flags,

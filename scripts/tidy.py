@@ -1,0 +1,20 @@
+"""Runs clang-tidy on each file of the runtime, with the flags of the first mode that uses it."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from redzone import modes
+from redzone.toolchain.runtime import SOURCES, language_flags, sources_of
+
+
+def tidy(path: Path) -> int:
+    mode = next((m for m in modes.MODES.values() if path in sources_of(m)), modes.DEFAULT)
+    command = ["clang-tidy", "--quiet", "--warnings-as-errors=*", str(path)]
+    return subprocess.call([*command, "--", *language_flags(mode, ["reporter"])])
+
+
+with ThreadPoolExecutor(os.cpu_count()) as pool:
+    sys.exit(any([*pool.map(tidy, sorted(SOURCES.rglob("*.c")))]))
