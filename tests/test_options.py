@@ -18,7 +18,8 @@ BUGS = """
     int main(int, char **words) {
       std::string bug = words[1];
       char *block = make();
-      if (bug == "overflow") { block[16] = 0; block[17] = 0; }
+      if (bug == "overflow") block[16] = 0;
+      if (bug == "overflow") block[17] = 0;
       if (bug == "leak") for (int i = 0; i < 9; i++) kept = malloc(1);
       if (bug == "return") { escape(); (void)*(volatile int *)kept; }
       if (bug == "mismatch") free(new int);

@@ -61,7 +61,8 @@ def _prune(
             "-fsanitize=address, undefined or memory."
         )
     passes.prune(module, policy, account := Account(policy))
-    if pipeline := (passes.CLEAN_UP if post_passes is None else "".join(post_passes.split())):
+    pipeline = passes.CLEAN_UPS[policy] if post_passes is None else "".join(post_passes.split())
+    if pipeline:
         module.run_passes(pipeline)
     if graph:
         graph.write_text(account.as_dot(), encoding="utf-8")

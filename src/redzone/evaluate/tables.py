@@ -30,8 +30,8 @@ def as_markdown(rows: list[Row]) -> str:
     lines = [
         "# Evaluation", "",
         "A is the native build, B the stock sanitizer's, and C the column's. Times are medians of",
-        "CPU time, but for the fastest run and its cut. Costs are ratios to A, as B / C. Checks are",
-        "split as READ / WRITE / UNKNOWN.",
+        "CPU time, but for the fastest run and its cut. Costs are ratios to A, as B / C. Checks",
+        "are split as READ / WRITE / UNKNOWN.",
         "",
         "## Summary", "", *summary_table(rows), "",
         "## Projects", "", *_table(map(_project_cells, counted)),

@@ -35,6 +35,10 @@ class Builder:
         wide.InsertIntoBuilder(self._handle, instruction)
         instruction.rename(name)
 
+    def clone(self, instruction: Value) -> Value:
+        wide.InsertIntoBuilder(self._handle, copy := Value(wide.InstructionClone(instruction)))
+        return copy
+
     def _value(self, number: int, type_: Type) -> Value:
         return number if isinstance(number, Value) else self.module.constant(type_, number)
 

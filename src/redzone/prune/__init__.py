@@ -17,7 +17,10 @@ from redzone.prune.handlers import describe_handlers
 from redzone.prune.removal import remove
 from redzone.prune.variables import subjects_of
 
-CLEAN_UP = "function(simplifycfg,early-cse,jump-threading,simplifycfg),globaldce"
+CLEAN_UPS = {
+    "sound": "function(simplifycfg,jump-threading,instsimplify),globaldce",
+    "desan": "function(simplifycfg,early-cse),globaldce",
+}
 
 
 def is_instrumented(module: Module) -> bool:
@@ -26,7 +29,7 @@ def is_instrumented(module: Module) -> bool:
 
 
 def prune(module: Module, policy: str, account: Account | None = None) -> None:
-    """CLEAN_UP, or another pipeline, should follow."""
+    """The policy's clean-up, or another pipeline, should follow."""
     builder, sighted, is_sound = Builder(module), sight_checks(module), policy == "sound"
     bodies: dict[Function, Body] = {}
     if is_sound and any(c.sanitizer == ASAN for checks in sighted.values() for c in checks):

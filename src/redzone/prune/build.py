@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from redzone.instrument import Options
 from redzone.llvm import Module
-from redzone.prune import CLEAN_UP, prune
+from redzone.prune import CLEAN_UPS, prune
 from redzone.prune.account import Account
 from redzone.prune.handlers import describe_handlers
 
@@ -32,7 +32,7 @@ def instrument(module: Module, optimise: Callable[[Module], Module], options: Op
     else:
         module = optimise(module)
         prune(module, options.policy, account)
-        module.run_passes(CLEAN_UP)
+        module.run_passes(CLEAN_UPS[options.policy])
     if account:
         with open(log, "a", encoding="ascii") as file:
             file.write(json.dumps(account.counts()) + "\n")

@@ -8,6 +8,7 @@
 
 The wide test never reports. If it fails, each of clang's checks runs where it stood, so reports
 keep their order. The clean-up then threads the clean path past the repeated branches.
+A check with no neighbour goes behind a test of its own shadow, shorter than clang's.
 """
 
 from functools import reduce
@@ -18,7 +19,7 @@ from redzone.analysis.steps import Access
 from redzone.llvm import Builder, Function, Opcode, Predicate, Value
 from redzone.prune.addresses import Test, Tests
 from redzone.prune.checks import Fate
-from redzone.prune.shadow import GRANULE, asan_shadow
+from redzone.prune.shadow import ASAN_OFFSET, GRANULE, asan_shadow
 
 _WIDEST = 112  # bytes, which two words of shadow cover at any alignment
 # Heaps, stacks and position-independent programs lie here, and all of it has a shadow.
@@ -31,7 +32,10 @@ _HOISTED = Fate("hoisted", "it runs only if a test before its loop fails")
 def merge_and_hoist(builder: Builder, tests: Tests, accesses: list[Access]) -> None:
     body = tests.body
     movable = [[access] for access in accesses if _is_movable(tests.of[access])]
-    loops = _quiet_loops(tests) if not body.function.has("optnone") else {}
+    is_optimised = not body.function.has("optnone")
+    loops = _quiet_loops(tests) if is_optimised else {}
+    if is_optimised:  # the quick test's `lea` ignores segments
+        body.function.add(builder.module.string_attribute("indirect-tls-seg-refs"))
     behind: dict[Access, Value] = {}
     for family in share_shadow(body, movable, tests.invalidates, _WIDEST):
         leader, low = family.groups[0][0], family.low - family.low % GRANULE
@@ -49,8 +53,17 @@ def merge_and_hoist(builder: Builder, tests: Tests, accesses: list[Access]) -> N
             behind[access] = dirty
             tests.of[access].check.fate = _HOISTED if entry else _MERGED
     # Last, since this moves branches, and one may be a loop's entry.
-    for access, dirty in behind.items():
-        _put_behind(builder, tests.of[access], dirty)
+    for (access,) in movable:
+        test = tests.of[access]
+        assert test.check.guard and test.load
+        builder.before(test.check.guard.branch)
+        if access in behind:
+            is_clean = builder.compare(Predicate.EQ, behind[access], 0)
+        elif is_optimised:
+            is_clean = _quick_test(builder, test.address, test.load.type.bits)
+        else:
+            continue
+        _put_behind(builder, test, is_clean)
 
 
 def _is_movable(test: Test) -> bool:
@@ -126,18 +139,42 @@ def _read_if_mapped(builder: Builder, start: Value, granules: list[int]) -> Valu
     return builder.select(is_mapped, dirty, 1)
 
 
-def _put_behind(builder: Builder, test: Test, dirty: Value) -> None:
+def _quick_test(builder: Builder, address: Value, bits: int) -> Value:
+    """In assembly, so that no part of it is kept in a register for a later test."""
+    module = builder.module
+    pointer = (
+        address.operand(0) if address.opcode == Opcode.PTR_TO_INT else builder.pointer(address)
+    )
+    type_ = module.i8.returned_from(module.pointer)
+    code = f"leaq $1, %r11\nshrq $$3, %r11\ncmp{'bw'[bits > 8]} $$0, {ASAN_OFFSET}(%r11)"
+    flag = builder.call_as(
+        type_, module.assembly(type_, code, "={@ccz},*m,~{r11},~{flags}"), pointer
+    )
+    flag.add_to_call(module.type_attribute("elementtype", module.i8), 1)
+    return builder.compare(Predicate.NE, flag, 0)
+
+
+def _put_behind(builder: Builder, test: Test, is_clean: Value) -> None:
     guard = test.check.guard
     assert guard and test.load
-    head, condition = guard.branch.block, guard.branch.condition
-    moved = [condition, test.load]
+    head = guard.branch.block
+    moved = [guard.branch, guard.branch.condition, test.load]
     while (source := moved[-1].operand(0)) != test.address and len(source.users()) == 1:
         moved.append(source)
 
     exact = builder.module.add_block(Function(head.function), before=guard.detour[0])
-    builder.before(guard.branch)
-    is_clean = builder.compare(Predicate.EQ, dirty, 0)
     builder.branch(is_clean, likely=guard.passed, unlikely=exact)
     builder.at_end(exact)
-    for instruction in (*reversed(moved), guard.branch):
+    for instruction in reversed(moved):
         builder.move_here(instruction)
+
+    # With its own copy of the address, the program's can fold into the access.
+    address, blocks = test.address, (exact, *guard.detour)
+    if address.opcode == Opcode.PTR_TO_INT and all(u.block in blocks for u in address.users()):
+        builder.before(moved[-1]).move_here(user := address)
+        for _ in range(3):
+            if (source := user.operand(0)).opcode != Opcode.GEP:
+                break
+            copy = builder.before(user).clone(source)
+            user.set_operand(0, copy)
+            user = copy

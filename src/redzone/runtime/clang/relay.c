@@ -79,8 +79,11 @@ RZ_EXPORT __attribute__((weak)) void __sanitizer_on_print(const char *text) {
     gather(text);
   else if (!is_decoration(text))
     rz_write_all(rz_report_fd, text, rz_strlen(text));
-  if (report.length && rz_has_prefix(text, "SUMMARY: ") && !(is_suppressed = pass_report_on()))
-    pid_with_findings = RZ_SYSCALL(getpid);
+  if (report.length && rz_has_prefix(text, "SUMMARY: ")) {
+    is_suppressed = pass_report_on();
+    if (!is_suppressed)
+      pid_with_findings = RZ_SYSCALL(getpid);
+  }
   rz_unlock(&report.lock);
   // LeakSanitizer is about to fail the program. glibc allows an exit handler to call exit.
   if (is_suppressed && report.is_leak && status_at_exit != RZ_UNSET)

@@ -114,8 +114,9 @@ static void add_suppressions(const char *source, const char *path) {
   make_absolute(full, path);
   if (!is_readable(full) && *path != '/') { // ASan also looks beside the program
     long length = RZ_SYSCALL(readlink, "/proc/self/exe", full, RZ_PATH_SIZE);
-    while (length > 0 && full[--length] != '/') {
-    }
+    while (length > 0)
+      if (full[--length] == '/')
+        break;
     join_path(full, length > 0 ? length : 0, path);
   }
   if (!is_readable(full))

@@ -37,8 +37,9 @@ static bool read_reply(void) {
     return false;
   reply.text[size] = 0;
   reply.memory = reply.text;
-  while (*reply.memory && *reply.memory++ != '\n') {
-  }
+  while (*reply.memory)
+    if (*reply.memory++ == '\n')
+      break;
   return true;
 }
 
