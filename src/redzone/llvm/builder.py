@@ -33,7 +33,8 @@ class Builder:
         name = instruction.name
         wide.InstructionRemoveFromParent(instruction)
         wide.InsertIntoBuilder(self._handle, instruction)
-        instruction.rename(name)
+        if name:
+            instruction.rename(name)
 
     def clone(self, instruction: Value) -> Value:
         wide.InsertIntoBuilder(self._handle, copy := Value(wide.InstructionClone(instruction)))
