@@ -106,9 +106,10 @@ def _inspect(clang: Path) -> Toolchain:
     if int(major) < OLDEST_VERSION:
         raise RedzoneError(f"it is clang {major}")
     prefix = resource_folder.parents[2]
-    for folder in ("lib", "lib64"):
+    # Debian's is among the system's libraries, and only its -dev package links to it from `lib`.
+    for folder in (prefix / "lib", prefix / "lib64", prefix.parent / "x86_64-linux-gnu"):
         for name in (f"libLLVM-{major}.so", f"libLLVM.so.{major}.1"):
-            if (library := prefix / folder / name).exists():
+            if (library := folder / name).exists():
                 return Toolchain(clang, int(major), prefix, library)
     raise RedzoneError(f"there is no libLLVM in {prefix / 'lib'}")
 
