@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What ten times the heap, the length of a function and the number of findings each cost."""
+"""What the driver costs, and ten times the heap, a function's length or the number of findings."""
 
 import os
 import resource
@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+
+from redzone.toolchain.find import find_toolchain
 
 ROOT = Path(__file__).resolve().parent.parent
 CHURN = ROOT / "src" / "redzone" / "evaluate" / "benchmark" / "churn.c"
@@ -30,21 +32,29 @@ def child_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def fastest(command: list[object], runs: int) -> float:
+    def seconds() -> float:
+        start = child_seconds()
+        call(*command)
+        return child_seconds() - start
+
+    return min(seconds() for _ in range(runs))
+
+
 def function_of(length: int) -> str:
     body = "".join(STATEMENTS.format(n=n, cell=n % 8) for n in range(length))
     return f"{DECLARATIONS} void f(struct node *p, int *q, long i) {{{body}}}"
 
 
 def growth(command_for: Callable[[int], list[object]]) -> float:
-    """The fastest of three runs at scale 10, over that at scale 1."""
+    return fastest(command_for(10), runs=3) / fastest(command_for(1), runs=3)
 
-    def seconds(scale: int) -> float:
-        start = child_seconds()
-        call(*command_for(scale))
-        return child_seconds() - start
 
-    small, large = (min(seconds(scale) for _ in range(3)) for scale in (1, 10))
-    return large / small
+def driver_seconds(folder: Path) -> float:
+    """What a small file takes to compile, beyond what it takes with clang's ASan."""
+    flags = ["-fsanitize=address", "-g", "-c", ROOT / "examples" / "valid.c", "-o", folder / "f.o"]
+    ours = fastest(["redzone-cc", *flags], runs=20)
+    return ours - fastest([*find_toolchain().command(), *flags], runs=20)
 
 
 def report_seconds(folder: Path, count: int, distinct: int) -> float:
@@ -70,6 +80,7 @@ def main() -> None:
         folder = Path(scratch)
         for scale in (1, 10):
             (folder / f"{scale}.c").write_text(function_of(50 * scale))
+        print(f"the driver adds {driver_seconds(folder):.2f} s")
         call("redzone-cc", "-O2", CHURN, "-o", folder / "churn")
         print(f"ten times the heap: {growth(lambda scale: [folder / 'churn', scale]):.1f}x")
         for level in ("-O0", "-O2"):
