@@ -50,6 +50,11 @@ def growth(command_for: Callable[[int], list[object]]) -> float:
     return fastest(command_for(10), runs=3) / fastest(command_for(1), runs=3)
 
 
+def heap_growth(compiler: list[str], folder: Path) -> float:
+    call(*compiler, "-O2", CHURN, "-o", folder / "churn")
+    return growth(lambda scale: [folder / "churn", scale])
+
+
 def driver_seconds(folder: Path) -> float:
     """What a small file takes to compile, beyond what it takes with clang's ASan."""
     flags = ["-fsanitize=address", "-g", "-c", ROOT / "examples" / "valid.c", "-o", folder / "f.o"]
@@ -81,8 +86,9 @@ def main() -> None:
         for scale in (1, 10):
             (folder / f"{scale}.c").write_text(function_of(50 * scale))
         print(f"the driver adds {driver_seconds(folder):.2f} s")
-        call("redzone-cc", "-O2", CHURN, "-o", folder / "churn")
-        print(f"ten times the heap: {growth(lambda scale: [folder / 'churn', scale]):.1f}x")
+        # A larger heap misses the CPU's caches more often, in a native build too.
+        for name, compiler in ("redzone", ["redzone-cc"]), ("native", find_toolchain().command()):
+            print(f"ten times the heap, {name}: {heap_growth(compiler, folder):.1f}x")
         for level in ("-O0", "-O2"):
             command = ["redzone-cc", level, "-g", "-c", "-o", folder / "f.o"]
             length = growth(lambda scale, command=command: [*command, folder / f"{scale}.c"])
