@@ -221,10 +221,18 @@ void forkedChildCollects() {
 
 void allocationInDestructorIsAnError() {
   static class Greedy {
-    ~this() { opaque(new int); }
+    __gshared size_t destroyed;
+    ~this() {
+      if (destroyed++ == 0)
+        opaque(new int);
+    }
   }
 
-  new Thread({ opaque(new Greedy); }).start().join();
+  // Many, since a stale pointer may keep any one of them alive.
+  new Thread({
+    foreach (_; 0 .. 100)
+      opaque(new Greedy);
+  }).start().join();
   try
     GC.collect();
   catch (InvalidMemoryOperationError)
