@@ -8,6 +8,8 @@ from redzone import modes
 from redzone.toolchain import runtime
 from redzone.toolchain.find import find_toolchain
 
+pytest.register_assert_rewrite("support", "runner_support")
+
 WOULD_INTERFERE = re.compile(r"REDZONE_(?!(CLANG|CACHE|LDC)$)|\w+SAN_|SCUDO_|QEMU_|NO_COLOR")
 
 

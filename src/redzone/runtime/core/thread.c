@@ -16,9 +16,10 @@ RZ_THREAD_LOCAL struct rz_thread *rz_self;
 _Atomic(struct rz_thread *) rz_threads;
 struct rz_thread_origin *rz_thread_origins;
 struct rz_lock rz_threads_lock;
-struct rz_ended_stack rz_ended_stacks[RZ_ENDED_STACKS];
+atomic_int rz_hold;
+struct rz_ended_thread rz_ended_threads[RZ_ENDED_THREADS];
 
-static RZ_THREAD_LOCAL uintptr_t ended_mark;
+static RZ_THREAD_LOCAL struct rz_ended_thread *own_end;
 static struct rz_thread *unused_threads;
 static pthread_key_t end_key;
 
@@ -64,15 +65,22 @@ static void become(struct rz_thread *thread) {
   thread->tid = (int)RZ_SYSCALL(gettid);
   thread->handle = pthread_self();
   rz_self = thread;
-  RZ_STORE(thread->state, RZ_THREAD_RUNNING);
+  // Either a hold sees this thread running and signals it, or this thread sees the hold.
+  atomic_store(&thread->state, RZ_THREAD_RUNNING);
+  for (int hold; (hold = atomic_load(&rz_hold));)
+    rz_wait(&rz_hold, hold);
 }
 
-static void remember_ended_stack(const struct rz_thread *thread) {
+static struct rz_ended_thread *remember_ended(const struct rz_thread *thread) {
   static atomic_uint count;
+  struct rz_ended_thread *ended = &rz_ended_threads[atomic_fetch_add(&count, 1) % RZ_ENDED_THREADS];
   // libc's descriptor, at the top, stays in use: it owns blocks and holds the thread's result.
-  struct rz_range range = {thread->stack.begin, (uintptr_t)pthread_self()};
-  rz_ended_stacks[atomic_fetch_add(&count, 1) % RZ_ENDED_STACKS] =
-      (struct rz_ended_stack){range, (uintptr_t)&ended_mark};
+  uintptr_t end = thread->stack_is_libcs ? (uintptr_t)pthread_self() : thread->stack.begin;
+  ended->stack = (struct rz_range){thread->stack.begin, end};
+  ended->mark = (uintptr_t)&own_end;
+  // The first thread lingers as a zombie, which would never answer a signal.
+  RZ_STORE(ended->tid, thread->tid == RZ_SYSCALL(getpid) ? 0 : thread->tid);
+  return ended;
 }
 
 static void end_thread(void *record) {
@@ -82,12 +90,12 @@ static void end_thread(void *record) {
     pthread_setspecific(end_key, thread);
     return;
   }
-  ended_mark = RZ_ENDED_MARK;
+  own_end = remember_ended(thread); // first, so that a hold finds it in one list or the other
+  RZ_STORE(thread->state, RZ_THREAD_ENDING);
+  atomic_signal_fence(memory_order_seq_cst);
   rz_self = NULL;
   rz_mode_thread_end(thread);
   rz_signal_stack_remove(thread);
-  if (thread->stack_is_libcs)
-    remember_ended_stack(thread);
   put_record(thread);
 }
 
@@ -122,7 +130,7 @@ void rz_threads_forked(void) {
 
 struct rz_thread *rz_thread_current(void) {
   rz_ensure_ready();
-  if (!rz_self && !ended_mark) { // libc started this thread for its own purposes
+  if (!rz_self && !own_end) { // libc started this thread for its own purposes
     become(new_thread());
     pthread_setspecific(end_key, rz_self);
   }

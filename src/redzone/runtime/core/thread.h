@@ -13,6 +13,7 @@ enum rz_thread_state {
   RZ_THREAD_UNUSED,
   RZ_THREAD_STARTING,
   RZ_THREAD_RUNNING,
+  RZ_THREAD_ENDING,
 };
 
 // Threads are numbered from 0, the main one. Later threads than fit share the last number.
@@ -36,6 +37,7 @@ struct rz_thread {
   bool switches_stacks;        // so frames below its stack pointer may be live
   bool stack_is_libcs;         // and so holds nothing of the program's once the thread has ended
   atomic_uintptr_t stopped_at; // its stack pointer while a scan holds it still, else 0
+  atomic_int last_hold;        // the latest value of rz_hold that it has stopped for
   void *(*routine)(void *);
   void *argument;
   uint64_t signal_mask;
@@ -56,6 +58,9 @@ extern _Atomic(struct rz_thread *) rz_threads;
 extern struct rz_thread_origin *rz_thread_origins; // indexed by id
 extern struct rz_lock rz_threads_lock;
 
+// While threads are held still, a number that earlier holds did not have. Otherwise 0.
+extern atomic_int rz_hold;
+
 #define RZ_FOR_EACH_THREAD(thread) \
   for (struct rz_thread *thread = RZ_LOAD(rz_threads); thread; thread = thread->next)
 
@@ -71,15 +76,20 @@ struct rz_thread *rz_thread_current(void);
 struct rz_thread *rz_thread_borrow(void);
 void rz_thread_give_back(struct rz_thread *thread);
 
-// libc keeps the stacks of ended threads for reuse. `mark` is the address of a thread-local word
-// in one, which holds RZ_ENDED_MARK for as long as that stack stays unused.
-struct rz_ended_stack {
-  struct rz_range range;
-  uintptr_t mark;
+// The latest threads to give up their records. Such a thread may yet run libc's clean-up and the
+// program's last destructors, and libc then keeps its stack for reuse.
+struct rz_ended_thread {
+  atomic_int tid; // 0 once it is known to have gone
+  atomic_int last_hold;
+  struct rz_range stack; // empty unless it is libc's
+  uintptr_t mark; // a word in `stack`, which points to this entry until libc reuses the stack
 };
-#define RZ_ENDED_MARK ((uintptr_t)0x656e6f7a646572ff)
-enum { RZ_ENDED_STACKS = 64 };
-extern struct rz_ended_stack rz_ended_stacks[RZ_ENDED_STACKS];
+enum { RZ_ENDED_THREADS = 64 };
+extern struct rz_ended_thread rz_ended_threads[RZ_ENDED_THREADS];
+
+#define RZ_FOR_EACH_ENDED(ended) \
+  for (struct rz_ended_thread *ended = rz_ended_threads; \
+       ended < rz_ended_threads + RZ_ENDED_THREADS; ended++)
 
 // The call stack of the exported function whose frame is `frame`.
 RZ_INLINE rz_trace_id rz_thread_trace(const struct rz_thread *thread, const void *frame) {

@@ -25,12 +25,13 @@ static void skip_dead_stacks(const struct rz_stack_top *top) {
     if (rz_range_has(thread->stack, sp) && !thread->switches_stacks)
       skip_range((struct rz_range){thread->stack.begin, sp});
   }
-  for (size_t i = 0; i < RZ_ENDED_STACKS; i++) {
-    struct rz_ended_stack ended = rz_ended_stacks[i];
+  RZ_FOR_EACH_ENDED(ended) {
+    struct rz_range stack = ended->stack;
+    bool is_still_there = RZ_LOAD(rz_hold) && RZ_LOAD(ended->tid);
     uintptr_t mark = 0;
-    if (rz_range_has(ended.range, ended.mark) && rz_read_memory(&mark, ended.mark, sizeof mark) &&
-        mark == RZ_ENDED_MARK)
-      skip_range(ended.range);
+    if (!is_still_there && rz_range_has(stack, ended->mark) &&
+        rz_read_memory(&mark, ended->mark, sizeof mark) && mark == (uintptr_t)ended)
+      skip_range(stack);
   }
 }
 

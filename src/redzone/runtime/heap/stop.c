@@ -3,6 +3,7 @@
 #include "core/thread.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <time.h>
 
@@ -18,12 +19,37 @@ struct kernel_sigaction {
 };
 
 static struct kernel_sigaction libc_action;
-static atomic_int threads_are_held;
 static atomic_bool program_is_exiting;
 
-static void sleep_ms(long milliseconds) {
-  struct timespec time = {milliseconds / 1000, milliseconds % 1000 * 1000000};
-  RZ_SYSCALL(nanosleep, &time, NULL);
+static struct timespec from_ms(long milliseconds) {
+  return (struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000};
+}
+
+// Each hold is answered afresh, since a thread that the last one stopped may be about to run on.
+static void answer_hold(int hold) {
+  if (rz_self)
+    RZ_STORE(rz_self->last_hold, hold);
+  long tid = RZ_SYSCALL(gettid);
+  RZ_FOR_EACH_ENDED(ended) {
+    if (RZ_LOAD(ended->tid) == tid)
+      RZ_STORE(ended->last_hold, hold);
+  }
+}
+
+static void wait_out_holds(void) {
+  if (rz_self)
+    RZ_STORE(rz_self->stopped_at, rz_stack_pointer());
+  for (int hold; (hold = RZ_LOAD(rz_hold)); rz_wait(&rz_hold, hold))
+    answer_hold(hold);
+  if (rz_self)
+    RZ_STORE(rz_self->stopped_at, 0);
+}
+
+// False if no other hold comes soon.
+static bool await_next_hold(void) {
+  struct timespec patience = from_ms(PATIENCE_MS);
+  RZ_SYSCALL(futex, &rz_hold, FUTEX_WAIT_PRIVATE, 0, &patience);
+  return RZ_LOAD(rz_hold);
 }
 
 static void hold_still(int number, siginfo_t *info, void *context) {
@@ -31,35 +57,45 @@ static void hold_still(int number, siginfo_t *info, void *context) {
     libc_action.handler(number, info, context);
     return;
   }
-  struct rz_thread *thread = rz_self;
-  if (!thread)
-    return;
-  RZ_STORE(thread->stopped_at, rz_stack_pointer());
-  while (RZ_LOAD(threads_are_held))
-    rz_wait(&threads_are_held, true);
-  RZ_STORE(thread->stopped_at, 0);
-  if (program_is_exiting && rz_context_result(context) == -EINTR)
-    sleep_ms(PATIENCE_MS);
-}
-
-static bool is_other_running(const struct rz_thread *thread) {
-  return thread != rz_self && RZ_LOAD(thread->state) == RZ_THREAD_RUNNING && thread->tid;
+  do
+    wait_out_holds();
+  while (program_is_exiting && rz_context_result(context) == -EINTR && await_next_hold());
 }
 
 static bool is_at_large(const struct rz_thread *thread) {
-  return is_other_running(thread) && !RZ_LOAD(thread->stopped_at);
+  return thread != rz_self && RZ_LOAD(thread->state) == RZ_THREAD_RUNNING && thread->tid &&
+         RZ_LOAD(thread->last_hold) != rz_hold;
+}
+
+// False if there is no such thread.
+static bool signal_thread(int tid) {
+  siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
+  return RZ_SYSCALL(rt_tgsigqueueinfo, RZ_SYSCALL(getpid), tid, STOP_SIGNAL, &info) == 0;
 }
 
 // Returns how many threads have yet to stop.
 static size_t signal_threads(void) {
   size_t count = 0;
-  siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
   RZ_FOR_EACH_THREAD (thread) {
-    if (is_at_large(thread))
-      count +=
-          RZ_SYSCALL(rt_tgsigqueueinfo, RZ_SYSCALL(getpid), thread->tid, STOP_SIGNAL, &info) == 0;
+    count += is_at_large(thread) && signal_thread(thread->tid);
+  }
+  long own_tid = RZ_SYSCALL(gettid);
+  RZ_FOR_EACH_ENDED(ended) {
+    int tid = RZ_LOAD(ended->tid);
+    if (!tid || RZ_LOAD(ended->last_hold) == rz_hold)
+      continue;
+    if (tid != own_tid && signal_thread(tid))
+      count++;
+    else
+      atomic_compare_exchange_strong(&ended->tid, &tid, 0);
   }
   return count;
+}
+
+static void announce_hold(int hold) {
+  RZ_STORE(rz_hold, hold);
+  atomic_thread_fence(memory_order_seq_cst);
+  rz_wake(&rz_hold, INT32_MAX);
 }
 
 void rz_threads_stop(void) {
@@ -74,10 +110,13 @@ void rz_threads_stop(void) {
     action.mask = UINT64_MAX;
     RZ_SYSCALL(rt_sigaction, STOP_SIGNAL, &action, NULL, sizeof action.mask);
   }
-  RZ_STORE(threads_are_held, true);
-  // Each round also reaches the threads that have started since the last.
-  for (long wait = 1; wait < PATIENCE_MS && signal_threads(); wait *= 2)
-    sleep_ms(wait);
+  static int holds;
+  holds = holds % INT32_MAX + 1;
+  announce_hold(holds);
+  for (long wait = 1; wait < PATIENCE_MS && signal_threads(); wait *= 2) {
+    struct timespec time = from_ms(wait);
+    RZ_SYSCALL(nanosleep, &time, NULL);
+  }
   RZ_FOR_EACH_THREAD (thread) {
     if (is_at_large(thread))
       rz_thread_origins[thread->short_id].registers_lost = true;
@@ -86,6 +125,5 @@ void rz_threads_stop(void) {
 
 void rz_threads_resume(bool is_exiting) {
   program_is_exiting = is_exiting;
-  RZ_STORE(threads_are_held, false);
-  rz_wake(&threads_are_held, INT32_MAX);
+  announce_hold(0);
 }

@@ -5,6 +5,7 @@
 #include "core/base.h"
 
 // Sets each thread's `stopped_at`. One that does not stop in time is marked `registers_lost`.
+// A thread that has yet to start waits before it runs any of the program.
 void rz_threads_stop(void);
 
 // If the program `is_exiting`, threads whose sleep was cut short are left asleep.
