@@ -7,7 +7,7 @@ import core.memory : GC;
 import core.sync.condition : Condition;
 import core.sync.mutex : Mutex;
 import core.thread : Thread;
-import std.concurrency : ownerTid, receiveOnly, send, spawn;
+import std.concurrency : ownerTid, receiveOnly, send, spawn, thisTid;
 import std.parallelism : task, TaskPool;
 
 mixin Main!races;
@@ -174,6 +174,27 @@ void messages() {
     worker.send("hello".idup);
     assert(receiveOnly!string == "hello!");
   }
+}
+
+void messageInANodeThatAnotherThreadHasFreed() {
+  void talkToItself() {
+    thisTid.send(1);
+    assert(receiveOnly!int == 1);
+  }
+
+  oneAfterTheOther(&talkToItself, &talkToItself);
+}
+
+void loggerThatAnotherThreadHasSet() {
+  import std.logger : info, Logger, LogLevel, sharedLog;
+
+  static class Counting : Logger {
+    this() { super(LogLevel.all); }
+    override void writeLogMsg(ref LogEntry) @trusted { value++; }
+  }
+
+  oneAfterTheOther({ value = 1, sharedLog = cast(shared) new Counting; }, { info("hello"); });
+  assert(value == 2);
 }
 
 void taskPool() {

@@ -16,6 +16,7 @@ from redzone.llvm import Builder, Function, Module, Opcode, Value
 from redzone.modes import RACE, REALTIME, Mode
 
 _SUPPORT = "__redzone_d_v1"
+_MESSAGE_LOCK = "__redzone_d_messages"  # see runtime/d/race/messages.d
 _ALLOCATES_OR_FREES = re.compile(
     r"gc_([mcq]alloc|realloc|free)|_d_(alloc|new|array(append|cat|setlength|setcapacity|literal)"
     r"|assocarrayliteral)\w*|_aa(GetY|Keys|Values)"
@@ -40,6 +41,14 @@ def prepare(
         Runtime(module).require(_SUPPORT)
     if has_druntime and mode.mark:
         _announce_calls(module, mode)
+    if has_druntime and mode == RACE and _passes_messages(module):
+        Runtime(module).require(_MESSAGE_LOCK)
+
+
+def _passes_messages(module: Module) -> bool:
+    return any(
+        each.name.startswith("_D3std11concurrency10MessageBox") for each in module.functions()
+    )
 
 
 def _announce_calls(module: Module, mode: Mode) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from redzone import llvm
@@ -19,8 +20,8 @@ from redzone.toolchain.runtime import PACKAGE, SOURCES
 
 _EXPORTED = ("__redzone_d_", "__wrap_", "register_default_gcs", "llvm.")
 _SHOWN_IN_REPORTS = ("_D2GC", "__redzone_d_libraries")
-# It orders the program's own code by atomics, which Phobos's copy would hide from race mode.
-_ORDERS_BY_ATOMICS = "std.parallelism"
+# These order the program's own code by atomics, which Phobos's copies would hide from race mode.
+_ORDER_BY_ATOMICS = "std.parallelism", "std.logger"
 
 
 def link_flags(
@@ -61,18 +62,22 @@ def _build_collector(request: Request, ldc: Ldc, toolchain: Toolchain, folder: P
 
 
 def _build_ordering(request: Request, ldc: Ldc, toolchain: Toolchain, folder: Path) -> None:
-    """As an archive, so that only the programs that use the module get it."""
-    importer, bitcode, object_ = (folder / f"ordering.{end}" for end in ("d", "bc", "o"))
-    importer.write_text(f"import {_ORDERS_BY_ATOMICS};")
-    flags = "-g", "-release", "-singleobj", f"-i={_ORDERS_BY_ATOMICS}", f"-of={bitcode}"
-    _run(ldc, *BITCODE_FLAGS, *flags, importer)
-    module = read_bitcode(bitcode, request, toolchain)
-    module.run_passes("default<O2>")
-    instrument(RACE, module, lambda optimised: optimised, Options())
-    write_object(module, "2", toolchain, bitcode, object_)
-    _run(ldc, "-lib", object_, f"-of={folder / 'libordering.a'}")
-    for path in (importer, bitcode, object_):
-        path.unlink()
+    """As an archive, so that a program gets only the modules that it uses."""
+    with tempfile.TemporaryDirectory() as scratch:
+        members: list[list[str | Path]] = [[SOURCES / "d" / "race" / "messages.d"]]
+        for name in _ORDER_BY_ATOMICS:
+            importer = Path(scratch, f"{name.replace('.', '_')}.d")
+            importer.write_text(f"import {name};")
+            members.append([f"-i={name}", importer])
+        objects = [Path(scratch, f"{number}.o") for number in range(len(members))]
+        for sources, object_ in zip(members, objects, strict=True):
+            bitcode = object_.with_suffix(".bc")
+            _run(ldc, *BITCODE_FLAGS, "-g", "-release", "-singleobj", f"-of={bitcode}", *sources)
+            module = read_bitcode(bitcode, request, toolchain)
+            module.run_passes("default<O2>")
+            instrument(RACE, module, lambda optimised: optimised, Options())
+            write_object(module, "2", toolchain, bitcode, object_)
+        _run(ldc, "-lib", *objects, f"-of={folder / 'libordering.a'}")
 
 
 def _run(ldc: Ldc, *arguments: str | Path) -> None:
