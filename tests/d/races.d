@@ -197,6 +197,13 @@ void loggerThatAnotherThreadHasSet() {
   assert(value == 2);
 }
 
+void encodingThatAnotherThreadHasSetUp() {
+  import std.encoding : EncodingScheme;
+
+  void create() { assert(EncodingScheme.create("utf-8").toString == "UTF-8"); }
+  oneAfterTheOther(&create, &create);
+}
+
 void taskPool() {
   auto pool = new TaskPool(3);
   scope (exit)

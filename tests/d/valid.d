@@ -56,6 +56,16 @@ void blocksHeldByOtherThreads() {
   group.joinAll();
 }
 
+void threadsEndUnjoinedDuringCollections() {
+  foreach (_; 0 .. 400) {
+    foreach (__; 0 .. 4)
+      new Thread({}).start();
+    wipeStack();
+    while (Thread.getAll().length > 1) {}
+    GC.collect();
+  }
+}
+
 private int[] threadLocal;
 private __gshared int* pastTheEnd, inside;
 

@@ -21,7 +21,7 @@ from redzone.toolchain.runtime import PACKAGE, SOURCES
 _EXPORTED = ("__redzone_d_", "__wrap_", "register_default_gcs", "llvm.")
 _SHOWN_IN_REPORTS = ("_D2GC", "__redzone_d_libraries")
 # These order the program's own code by atomics, which Phobos's copies would hide from race mode.
-_ORDER_BY_ATOMICS = "std.parallelism", "std.logger"
+_ORDER_BY_ATOMICS = "std.parallelism", "std.logger", "std.encoding"
 
 
 def link_flags(

@@ -11,7 +11,7 @@ import core.internal.container.treap : Treap;
 import core.internal.spinlock : SpinLock;
 import core.lifetime : emplace;
 import core.stdc.string : memcpy;
-import core.sys.posix.pthread : pthread_atfork;
+import core.sys.posix.pthread;
 import core.thread;
 import core.time : MonoTime;
 
@@ -66,6 +66,7 @@ __gshared {
   size_t liveBytes, liveBlocks, weightDue = leastBetweenCollections;
   uint disabledDepth;
   bool finalizesAtExit;
+  pthread_key_t endingThread; // the root that keeps its Thread object
   core.memory.GC.ProfileStats profile;
 }
 
@@ -243,6 +244,7 @@ uint changeAttributes(void* pointer, uint added, uint removed) nothrow {
 final class Collector : GC {
   /// At the program's end garbage is finalized but stays, so what it points to is no leak.
   ~this() {
+    pthread_key_delete(endingThread); // this library may be about to be unloaded
     auto lock = Locked(null);
     if (finalizesAtExit && Thread.getThis()) {
       markAll();
@@ -363,7 +365,7 @@ final class Collector : GC {
   }
 
   void addRoot(void* pointer) nothrow @nogc => changeRoots!(() => roots.insert(Root(pointer)));
-  void removeRoot(void* pointer) nothrow @nogc => changeRoots!(() => roots.remove(Root(pointer)));
+  void removeRoot(void* pointer) nothrow @nogc => dropRoot(pointer);
 
   void addRange(void* begin, size_t size, const TypeInfo) nothrow @nogc {
     if (begin && size)
@@ -385,13 +387,22 @@ final class Collector : GC {
   ulong allocatedInCurrentThread() nothrow => allocatedByThread;
   bool inFinalizer() nothrow @nogc @safe => isFinalizing;
 
-  // It has no pools to grow, shrink or fill ahead, and nothing that is a thread's own.
+  // It has no pools to grow, shrink or fill ahead, and nothing to set up for a thread.
   size_t extend(void*, size_t, size_t, const TypeInfo) nothrow => 0;
   size_t reserve(size_t size) nothrow => size;
   void minimize() nothrow {}
   void initThread(ThreadBase) nothrow @nogc {}
-  void cleanupThread(ThreadBase) nothrow @nogc {}
+
+  /// druntime goes on using the object once this thread's stack is no longer scanned.
+  void cleanupThread(ThreadBase thread) nothrow @nogc {
+    dropRoot(pthread_getspecific(endingThread));
+    auto inside = cast(void*) thread + 1; // so that it is not one of the program's own roots
+    addRoot(inside);
+    pthread_setspecific(endingThread, inside);
+  }
 }
+
+extern (C) void dropRoot(void* root) nothrow @nogc => changeRoots!(() => roots.remove(Root(root)));
 
 void changeRoots(alias change)() {
   rootsLock.lock();
@@ -421,6 +432,7 @@ GC createCollector() {
   if (finalizesAtExit)
     config.cleanup = "none";
   pthread_atfork(&lockForFork, &unlockAfterFork, &unlockAfterFork);
+  pthread_key_create(&endingThread, &dropRoot);
   return emplace!Collector(memory[]);
 }
 
