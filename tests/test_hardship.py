@@ -1,10 +1,10 @@
 """No finding is lost, and nothing hangs, when what a report needs is broken."""
 
-import os
-import sys
+import re
 
 import pytest
 from support import (
+    BIN,
     CC,
     OVERFLOW,
     REDZONE,
@@ -23,13 +23,13 @@ STRESS = ROOT / "bench" / "stress.c"
 
 def with_reporter(program, script):
     """Put a script in the place of the Python that the program starts."""
-    python = os.fsencode(sys.executable)
     write("reporter", f"#!/bin/sh\n{script}\n").chmod(0o755)
-    contents = program.read_bytes()
-    assert python + b"\0" in contents
-    program.write_bytes(
-        contents.replace(python + b"\0", b"./reporter".ljust(len(python) + 1, b"\0"))
+    python = re.escape(bytes(BIN / "python")) + rb"[\d.]*\0"  # a venv has it under several names
+    contents, count = re.subn(
+        python, lambda found: b"./reporter".ljust(len(found[0]), b"\0"), program.read_bytes()
     )
+    assert count
+    program.write_bytes(contents)
     return program
 
 
