@@ -200,8 +200,15 @@ void errorsAreCaughtAgainAndAgain() {
 
 void exitIsCalledWithThreadsRunning() {
   import core.stdc.stdlib : exit;
+  import core.sync.semaphore : Semaphore;
 
-  new Thread({ holdInEscapingLocal({ Thread.sleep(100.seconds); }); }).start();
+  // Even unchecked, a thread crashes if exit tears druntime down while it is starting.
+  auto started = new Semaphore;
+  new Thread({
+    started.notify();
+    holdInEscapingLocal({ Thread.sleep(100.seconds); });
+  }).start();
+  started.wait();
   exit(0);
 }
 
