@@ -202,7 +202,7 @@ void exitIsCalledWithThreadsRunning() {
   import core.stdc.stdlib : exit;
   import core.sync.semaphore : Semaphore;
 
-  // Even unchecked, a thread crashes if exit tears druntime down while it is starting.
+  // Wait for the thread: exit tears down tables that druntime reads while one starts.
   auto started = new Semaphore;
   new Thread({
     started.notify();
