@@ -38,13 +38,14 @@ class Mode(NamedTuple):
         return f"__redzone_{self.name.partition('+')[0].replace('-', '_')}_v1"
 
 
-_WITHOUT_HEAP = ("core/*.c", "undefined/*.c")
+_WITHOUT_HEAP = ("core/*.c", "findings/*.c", "undefined/*.c")
 _FOR_D = "d/*.c"
 _WITH_HEAP = (*_WITHOUT_HEAP, "heap/*.c", "libc/*.c")
 _UNGUARDED = ("optional/mappings.c", "optional/unguarded.c")
 _WITH_TAGS = ("tagging/*.c", "optional/unguarded.c")
 _SMALLEST = (
-    *(f"core/{name}.c" for name in ("modules", "options", "record", "reporter", "system")),
+    *(f"core/{name}.c" for name in ("modules", "options", "system")),
+    *(f"findings/{name}.c" for name in ("record", "reporter")),
     "optional/plain_memory.c",
 )
 _ONLY_CLANGS = "UBSan's checks come from clang's front end"

@@ -1,4 +1,4 @@
-"""The program that a checked process starts. runtime/core/reporter.c is the other end.
+"""The program that a checked process starts. runtime/findings/reporter.c is the other end.
 
     stdin    raw records, a line of settings, and what the last run asked to have remembered
     stdout   a line with the numbers of the suppressed records, and what to remember next

@@ -3,7 +3,7 @@
 #include "address/frames.h"
 #include "address/globals.h"
 #include "address/objects.h"
-#include "core/finding.h"
+#include "findings/finding.h"
 #include "heap/block.h"
 #include "libc/libc.h"
 

@@ -1,9 +1,9 @@
 #include "address/globals.h"
 
 #include "address/frames.h"
-#include "core/finding.h"
 #include "core/options.h"
 #include "core/start.h"
+#include "findings/finding.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 // The rest of <sanitizer/*.h> that programs call when they see __has_feature(address_sanitizer).
 #include "address/frames.h"
-#include "core/exit.h"
-#include "core/finding.h"
+#include "findings/exit.h"
+#include "findings/finding.h"
 #include "heap/allocate.h"
 #include "heap/leaks.h"
 

@@ -1,6 +1,6 @@
 #include "address/notes.h"
 
-#include "core/record.h"
+#include "findings/record.h"
 
 static void record_linked_text(const char *key, const rz_link *link) {
   if (*link)

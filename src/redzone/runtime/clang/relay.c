@@ -1,8 +1,8 @@
 // Gathers each report that clang's runtime prints, and hands its text to the reporter. It also
 // makes a program fail that went on after a finding, which clang's UBSan does not.
-#include "core/finding.h"
 #include "core/real.h"
-#include "core/reporter.h"
+#include "findings/finding.h"
+#include "findings/reporter.h"
 #include "clang/start.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // What programs may call of <sanitizer/common_interface_defs.h> in any mode.
-#include "core/finding.h"
-#include "core/reporter.h"
+#include "findings/finding.h"
+#include "findings/reporter.h"
 #include "libc/libc.h"
 
 RZ_EXPORT void __sanitizer_set_death_callback(void (*callback)(void)) {

@@ -1,7 +1,7 @@
 #include "core/locals.h"
 
 #include "core/real.h"
-#include "core/record.h"
+#include "findings/record.h"
 
 bool rz_is_local(const struct rz_local *local) {
   struct rz_local copy;

@@ -1,8 +1,8 @@
 #include "core/options.h"
 
 #include "core/real.h"
-#include "core/reporter.h"
 #include "core/system.h"
+#include "findings/reporter.h"
 
 #include <fcntl.h>
 #include <unistd.h>

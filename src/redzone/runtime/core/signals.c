@@ -1,7 +1,7 @@
 #include "core/signals.h"
 
-#include "core/finding.h"
 #include "core/options.h"
+#include "findings/finding.h"
 
 #include <signal.h>
 

@@ -1,11 +1,11 @@
 #include "core/start.h"
 
-#include "core/exit.h"
-#include "core/finding.h"
 #include "core/options.h"
 #include "core/real.h"
 #include "core/signals.h"
 #include "core/thread.h"
+#include "findings/exit.h"
+#include "findings/finding.h"
 #include "heap/observers.h"
 #include "heap/sweep.h"
 

@@ -11,7 +11,7 @@
 #endif
 #if RZ_MODE_HAS_RED_ZONES
 #include "address/frames.h"
-#include "core/exit.h"
+#include "findings/exit.h"
 #endif
 #if RZ_MODE_FINDS_RACES
 #include "race/racer.h"

@@ -1,8 +1,8 @@
 #include "guard/report.h"
 
 #include "core/options.h"
-#include "core/record.h"
-#include "core/reporter.h"
+#include "findings/record.h"
+#include "findings/reporter.h"
 
 static _Atomic long reporting_pid, reported_pid; // a child of fork starts afresh
 

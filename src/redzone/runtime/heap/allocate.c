@@ -1,8 +1,8 @@
 #include "heap/allocate.h"
 
-#include "core/finding.h"
 #include "core/options.h"
 #include "core/real.h"
+#include "findings/finding.h"
 #include "heap/observers.h"
 #include "heap/sweep.h"
 #include "tagging/blocks.h"

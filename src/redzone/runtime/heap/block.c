@@ -1,6 +1,6 @@
 #include "heap/block.h"
 
-#include "core/record.h"
+#include "findings/record.h"
 
 struct rz_block rz_span_block(struct rz_span *span, size_t index) {
   if (span->class != RZ_CLASS_LARGE)

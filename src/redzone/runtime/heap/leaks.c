@@ -1,8 +1,8 @@
 #include "heap/leaks.h"
 
-#include "core/finding.h"
 #include "core/options.h"
-#include "core/reporter.h"
+#include "findings/finding.h"
+#include "findings/reporter.h"
 #include "heap/block.h"
 #include "heap/stop.h"
 

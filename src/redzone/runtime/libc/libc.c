@@ -1,6 +1,6 @@
 #include "libc/libc.h"
 
-#include "core/finding.h"
+#include "findings/finding.h"
 
 #include <wchar.h>
 

@@ -1,5 +1,5 @@
 // Turns the processor's checks on, and explains its faults.
-#include "core/finding.h"
+#include "findings/finding.h"
 #include "tagging/mismatch.h"
 
 #include <sys/auxv.h>

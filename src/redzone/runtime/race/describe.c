@@ -1,6 +1,6 @@
 // Says what object an address belongs to.
 #include "core/locals.h"
-#include "core/record.h"
+#include "findings/record.h"
 #include "heap/block.h"
 #include "race/modules.h"
 

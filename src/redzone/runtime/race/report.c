@@ -1,5 +1,5 @@
 // From a pair of cells to a finding.
-#include "core/finding.h"
+#include "findings/finding.h"
 #include "race/access.h"
 #include "race/annotations.h"
 #include "race/modules.h"

@@ -1,8 +1,8 @@
 // Decides whether a call that may block is a finding, and counts those that are.
-#include "core/finding.h"
 #include "core/index.h"
 #include "core/real.h"
-#include "core/reporter.h"
+#include "findings/finding.h"
+#include "findings/reporter.h"
 
 #include <errno.h>
 

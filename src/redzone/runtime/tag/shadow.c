@@ -1,5 +1,5 @@
-#include "core/finding.h"
 #include "core/real.h"
+#include "findings/finding.h"
 #include "tagging/mismatch.h"
 
 #include <sys/mman.h>

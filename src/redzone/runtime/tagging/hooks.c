@@ -1,7 +1,7 @@
 #include "core/mode.h"
 
 #include "core/index.h"
-#include "core/record.h"
+#include "findings/record.h"
 #include "tagging/blocks.h"
 
 #include <time.h>

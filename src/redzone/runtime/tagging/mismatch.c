@@ -1,7 +1,7 @@
 #include "tagging/mismatch.h"
 
-#include "core/finding.h"
 #include "core/modules.h"
+#include "findings/finding.h"
 #include "tagging/blocks.h"
 #include "tagging/locals.h"
 

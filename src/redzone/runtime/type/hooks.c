@@ -2,7 +2,7 @@
 #include "core/mode.h"
 
 #include "core/modules.h"
-#include "core/record.h"
+#include "findings/record.h"
 #include "heap/block.h"
 #include "type/origins.h"
 #include "type/report.h"

@@ -1,6 +1,6 @@
 #include "type/report.h"
 
-#include "core/finding.h"
+#include "findings/finding.h"
 #include "type/origins.h"
 
 static rz_index reported_sites;

@@ -2,7 +2,7 @@
 // report/undefined.py finds the words.
 #pragma once
 
-#include "core/finding.h"
+#include "findings/finding.h"
 
 struct rz_ub_location {
   const char *file;

@@ -1,8 +1,8 @@
-#include "core/reporter.h"
+#include "findings/reporter.h"
 
 #include "core/options.h"
 #include "core/real.h"
-#include "core/record.h"
+#include "findings/record.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
-#include "core/finding.h"
+#include "findings/finding.h"
 
 #include "core/options.h"
-#include "core/reporter.h"
+#include "findings/reporter.h"
 
 #include <errno.h>
 #include <signal.h>

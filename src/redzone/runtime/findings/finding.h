@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/options.h"
-#include "core/record.h"
+#include "findings/record.h"
 
 extern struct rz_lock rz_finding_lock;
 extern RZ_THREAD_LOCAL bool rz_is_reporting;

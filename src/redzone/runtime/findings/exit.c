@@ -1,9 +1,9 @@
-#include "core/exit.h"
+#include "findings/exit.h"
 
-#include "core/finding.h"
 #include "core/options.h"
 #include "core/real.h"
 #include "core/start.h"
+#include "findings/finding.h"
 #include "heap/leaks.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "core/record.h"
+#include "findings/record.h"
 
 #include "core/modules.h"
 
