@@ -49,6 +49,7 @@ def test_text():
         "    #0 main main.c:3:26",
         "",
         "hint: Compare the index or length with the size that was allocated.",
+        f"SUMMARY: AddressSanitizer: heap-buffer-overflow {Path.cwd()}/main.c:4:12 in main",
         "",
     ]
 

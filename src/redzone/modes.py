@@ -28,6 +28,13 @@ class Mode(NamedTuple):
         return self.runtime == "clang"
 
     @property
+    def clangs_tool(self) -> str:
+        """The name under which clang's counterpart reports."""
+        first = self.sanitizers.partition(",")[0] or "address"
+        names = {"hwaddress": "HWAddress", "memtag": "HWAddress", "undefined": "UndefinedBehavior"}
+        return f"{names.get(first, first.capitalize())}Sanitizer"
+
+    @property
     def has_pass(self) -> bool:
         """Whether it adds checks of our own, which need the runtime."""
         return self.passes.startswith("redzone.instrument")

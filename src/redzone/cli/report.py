@@ -10,6 +10,7 @@ import typer
 from redzone.cli.failure import exit_with
 from redzone.errors import RedzoneError, warn
 from redzone.report import formats
+from redzone.report.baseline import Baseline
 from redzone.report.collect import collect
 from redzone.report.formats.json_results import is_results_file, read_results
 from redzone.report.logs import Logs
@@ -47,7 +48,7 @@ def _report(
     for place in search:
         place.stat()
     symbolizer = Symbolizer(lambda: find_toolchain().tool("llvm-symbolizer"), search)
-    baseline = collect(Logs(), known, symbolizer)
+    baseline = Baseline(collect(Logs(), known, symbolizer).values())
     logs = Logs()
     files = {path: is_results_file(path) for path in files_in(paths)}
     findings = collect(logs, [path for path in files if not files[path]], symbolizer)
@@ -59,8 +60,10 @@ def _report(
 
     if results:
         findings |= results.findings()
-        results.accept(baseline)
-    new = [finding for key, finding in findings.items() if key not in baseline]
+    old = {key for key, finding in findings.items() if known and baseline.holds(finding)}
+    if results:
+        results.accept(old)
+    new = [finding for key, finding in findings.items() if key not in old]
     if output and str(output) != "-":
         formats.save(new, format_name, output, results)
     else:

@@ -11,6 +11,7 @@ import typer
 from redzone.cli.failure import exit_with
 from redzone.errors import RedzoneError
 from redzone.report import formats
+from redzone.report.baseline import Baseline
 from redzone.report.collect import collect
 from redzone.report.logs import Logs
 from redzone.report.symbols import Symbolizer
@@ -99,7 +100,7 @@ def _test(settings: Settings) -> int:
     from redzone.runner.session import Session  # noqa: PLC0415 - no other command needs it
 
     symbolizer = Symbolizer(lambda: find_toolchain().tool("llvm-symbolizer"))
-    session = Session(settings, {*collect(Logs(), settings.baseline, symbolizer)})
+    session = Session(settings, Baseline(collect(Logs(), settings.baseline, symbolizer).values()))
     results = session.results
     try:
         session.run()

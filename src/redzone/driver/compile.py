@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from redzone import llvm
+from redzone import llvm, system_headers
 from redzone.driver.arguments import Request
 from redzone.driver.jobs import Job
 from redzone.errors import RedzoneError
@@ -101,6 +101,8 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
     )
     try:
         module = instrument(request.mode, llvm.Module(bitcode), optimise, options)
+        if listing := system_headers.listing_for(job):
+            module.append_assembly(listing)
         if debugging("verify"):
             module.verify()
         module.write(bitcode)

@@ -18,6 +18,10 @@ _D_LIBRARY = re.compile(
 _SYSTEM_MODULE = re.compile(
     r"(/usr)?/lib(64)?/|linux-vdso|.*/lib(stdc\+\+|c\+\+|gcc_s|\w+-ldc-shared)\.so"
 )
+_START_UP = {
+    "_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",
+    "thread_entryPoint", "fiber_entryPoint",
+}  # fmt: skip
 _FUNCTIONS_OF_A_SITE = 3
 
 UNDEFINED = "undefined-behavior"
@@ -36,10 +40,11 @@ class Frame(NamedTuple):
     build_id: str = ""
     text: str = ""  # the source line, kept where a report quotes it
     repeat: int = 0  # how many lines like it come before it in its function
+    in_system_header: bool = False  # one that the compiler found through -isystem
 
     @property
     def is_system(self) -> bool:
-        return _is_system(self.module, self.file, self.function)
+        return self.in_system_header or _is_system(self.module, self.file, self.function)
 
 
 @cache
@@ -54,6 +59,23 @@ Stack = tuple[Frame, ...]
 def own_frames(stack: Stack) -> Sequence[Frame]:
     """Those outside system headers and libraries or, if there are none, all."""
     return [frame for frame in stack if not frame.is_system] or stack
+
+
+def has_own_frame(stack: Stack) -> bool:
+    return not all(frame.is_system for frame in stack)
+
+
+def is_start_up(frame: Frame) -> bool:
+    """Whether it may be one of libc's that lie below `main` or a thread's function."""
+    return frame.function in _START_UP or "/libc.so" in frame.module
+
+
+def is_whole(stack: Stack) -> bool:
+    """Whether it goes back to where its thread began, or to the loader."""
+    if any(f.function in _START_UP or f.function == "main" or "/ld-" in f.module for f in stack):
+        return True
+    # Without libc's debug information, the two frames that start a thread have no names.
+    return len(stack) > 2 and all(is_start_up(f) and not f.function for f in stack[-2:])
 
 
 def location_in(stack: Stack) -> Frame | None:
@@ -159,6 +181,7 @@ class Finding:
     tests: tuple[tuple[str, str], ...] = ()  # that showed it, each with the mode
     reproduce: str = ""  # the command that runs the first of those
     needs_names: bool = False  # it is a raw record, or was saved with symbolizing off
+    has_shallow_stacks: bool = False  # 0.1.0 saved it: 16 frames, with gaps at libraries
 
     @property
     def location(self) -> Frame | None:

@@ -14,6 +14,8 @@ from redzone.report.finding import (
     Finding,
     Frame,
     Leak,
+    has_own_frame,
+    is_whole,
     location_in,
     own_frames,
     site_of,
@@ -29,7 +31,19 @@ def fingerprint(finding: Finding) -> str:
     """It has no address and no folder in it and, if the source was at hand, no line number."""
     access = "" if finding.previous else finding.access
     facts = (finding.kind, access, finding.check, finding.signal, *_whereabouts(finding))
+    # A library's innermost frames are the same for any caller.
+    if not has_own_frame(finding.stack) and finding.kind != "stack-overflow":
+        facts += tuple(map(_function_or_offset, finding.stack))
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:20]
+
+
+def is_identifiable(finding: Finding) -> bool:
+    """False if its stack ends inside a library, where any number of bugs look alike."""
+    if not finding.stack:
+        return bool(finding.region and finding.region.name)
+    stacks = [side.stack for side in finding.sides] or [finding.stack]
+    is_recursion = finding.kind == "stack-overflow"
+    return is_recursion or any(has_own_frame(stack) or is_whole(stack) for stack in stacks)
 
 
 def _whereabouts(finding: Finding) -> list[object]:
@@ -55,6 +69,10 @@ def _whereabouts(finding: Finding) -> list[object]:
 
 def _function(frame: Frame) -> str:
     return _POSITION_IN_NAME.sub("", frame.function)
+
+
+def _function_or_offset(frame: Frame) -> object:
+    return _function(frame) or (os.path.basename(frame.module), frame.offset)
 
 
 @lru_cache(4096)

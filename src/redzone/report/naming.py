@@ -6,15 +6,19 @@ from dataclasses import replace
 from functools import cache
 
 from redzone.modes import MODES
-from redzone.report.finding import Finding, Frame, Stack, location_in, site_of
+from redzone.report.finding import (
+    Finding,
+    Frame,
+    Stack,
+    has_own_frame,
+    is_start_up,
+    location_in,
+    site_of,
+)
 from redzone.report.source import quoted
 from redzone.report.symbols import Symbolizer
 
 _CLANGS_MODES = {name for name, mode in MODES.items() if mode.is_clangs}
-_START_UP = {
-    "_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",
-    "thread_entryPoint", "fiber_entryPoint",
-}  # fmt: skip
 _ENTRY_IN_D = re.compile(r"D main|[\w.]+\.__unittest_L\w+\(\)")
 
 
@@ -39,7 +43,7 @@ def symbolize(findings: list[Finding], symbolizer: Symbolizer) -> None:
     @cache
     def expanded(frame: Frame) -> Stack:
         if frame.function:
-            return (demangled(frame),)
+            return (symbolizer.classified(demangled(frame)),)
         first, *callers = symbolizer.expand(frame)
         return (_at_place_of(frame, first), *callers)
 
@@ -90,7 +94,9 @@ def _without_start_up(stack: Stack) -> Stack:
     names = [frame.function for frame in stack]
     outermost = [n for n, name in enumerate(names) if _ENTRY_IN_D.fullmatch(name)]
     outermost = outermost or [n for n, name in enumerate(names) if name == "main"]
+    if not outermost and not has_own_frame(stack):
+        return stack  # they show that no frame of the program's was cut off
     end = outermost[-1] + 1 if outermost else len(names)
-    while end > 1 and (names[end - 1] in _START_UP or "/libc.so" in stack[end - 1].module):
+    while end > 1 and is_start_up(stack[end - 1]):
         end -= 1
     return stack[:end]

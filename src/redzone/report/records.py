@@ -15,6 +15,7 @@ VERSION_KEY = "redzone_record"
 STACK_TRACE = "stack-trace"  # in place of a kind, when the program asks to see its stack
 RECORD_VERSION = 1
 JSON_SCHEMA = 1
+FINGERPRINT_VERSION = 2
 
 # What reading raises when the fields are not ones that we wrote.
 DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -64,6 +65,7 @@ def read_finding(fields: Fields) -> Finding:
         tests=tuple((str(test["name"]), str(test["mode"])) for test in fields.get("tests", ())),
         reproduce=str(fields.get("reproduce", "")),
         occurrences=int(fields.get("occurrences", 1)),
+        has_shallow_stacks=not is_record and "fingerprint_version" not in fields,
     )
     named = (frame.function for stack in finding.stacks() for frame in stack if frame.module)
     finding.needs_names = is_record or not all(named)
@@ -117,6 +119,7 @@ def _frame(fields: Fields) -> Frame:
         str(get("function", "")), str(get("file", "")), int(get("line", 0)), int(get("column", 0)),
         str(get("module", "")), int(get("offset", "0"), 16),
         bytes.fromhex(get("build_id", "")).hex(), str(get("text", "")), int(get("repeat", 0)),
+        bool(get("system")),
     )  # fmt: skip
 
 

@@ -139,7 +139,7 @@ def _show(findings: list[Finding], format_name: str, log: str) -> None:
             warn(f"cannot write the log {log}: {getattr(error, 'strerror', error)}.")
         else:
             return
-    formats.write(findings, format_name, sys.stderr)
+    formats.write_for_program(findings, format_name, sys.stderr)
 
 
 def _add_to_log(findings: list[Finding], format_name: str, log: Path) -> None:

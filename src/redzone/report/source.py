@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from redzone.report.finding import Frame
+from redzone.report.literals import without_literals
 
 _LARGEST_FILE = 64 * 2**20
 _LONGEST_KEPT = 1000
@@ -21,6 +22,19 @@ def quoted(frame: Frame) -> Frame:
 def source_line(frame: Frame) -> bytes:
     """As bytes, since that is what a column counts."""
     return _line_in_file(frame) if _is_current(frame) else frame.text.encode(errors="replace")
+
+
+def line_without_literals(frame: Frame) -> bytes:
+    """A literal may have begun on an earlier line, so the whole file is read if it is at hand."""
+    line = source_line(frame)
+    if line and line == _line_in_file(frame):
+        return _lines_without_literals(frame.file)[frame.line - 1]
+    return without_literals(line, frame.file)
+
+
+@cache
+def _lines_without_literals(file: str) -> list[bytes]:
+    return without_literals(b"\n".join(_lines_of(file)), file).split(b"\n")
 
 
 def lines_around(frame: Frame, margin: int) -> list[tuple[int, str]]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from redzone import system_headers
 from redzone.report.finding import Frame, Region, Stack
 
 _ELF_MAGIC = b"\x7fELF"
@@ -28,6 +29,7 @@ class Symbolizer:
         self._find_program = find_program
         self._search = search
         self._frames: dict[Frame, Stack] = {}
+        self._folders: dict[tuple[str, str], tuple[str, ...]] = {}
         self.missing_modules: list[str] = []
 
     @cached_property
@@ -50,8 +52,9 @@ class Symbolizer:
     def _look_up(self, path: str, frames: list[Frame], *options: str) -> dict[Frame, Stack]:
         options += "--output-style=JSON", "--no-debuginfod", f"--obj={path}"
         answers = _ask(self._program, options, [hex(frame.offset) for frame in frames])
+        folders = self._system_folders(frames[0].module, frames[0].build_id)
         return {
-            raw: tuple(_named(raw, symbol) for symbol in json.loads(answer).get("Symbol", []))
+            raw: tuple(_named(raw, s, folders) for s in json.loads(answer).get("Symbol", []))
             for raw, answer in zip(frames, answers, strict=False)
         }
 
@@ -74,6 +77,18 @@ class Symbolizer:
     def expand(self, raw: Frame) -> Stack:
         """The frame, after those of the functions that were inlined into it."""
         return self._frames.get(raw) or (raw,)
+
+    def classified(self, named: Frame) -> Frame:
+        """A frame that came with its names, marked if it lies in one of its module's headers."""
+        folders = self._system_folders(named.module, named.build_id) if named.file else ()
+        is_inside = system_headers.is_header_in(folders, named.file)
+        return named._replace(in_system_header=True) if is_inside else named
+
+    def _system_folders(self, module: str, build_id: str) -> tuple[str, ...]:
+        if (module, build_id) not in self._folders:
+            path = self._find(module, build_id)
+            self._folders[module, build_id] = system_headers.folders_in(path) if path else ()
+        return self._folders[module, build_id]
 
     def variable_at(self, place: Frame, address: int) -> Region | None:
         """The global at an offset in a module, which was at `address` in the process."""
@@ -147,7 +162,7 @@ def _contains(path: str, part: bytes) -> bool:
         return contents.find(part) >= 0
 
 
-def _named(raw: Frame, symbol: dict[str, str | int]) -> Frame:
+def _named(raw: Frame, symbol: dict[str, str | int], system_folders: tuple[str, ...]) -> Frame:
     file = str(symbol["FileName"])
     # Without debug information, the symbol table may still offer a bare file name.
     has_source = bool(symbol["Line"]) or os.path.isabs(file)
@@ -156,6 +171,7 @@ def _named(raw: Frame, symbol: dict[str, str | int]) -> Frame:
         file=os.path.normpath(file) if has_source else "",
         line=int(symbol["Line"]),
         column=int(symbol["Column"]),
+        in_system_header=system_headers.is_header_in(system_folders, os.path.normpath(file)),
     )
 
 

@@ -10,6 +10,7 @@ import filelock
 
 from redzone.errors import RedzoneError
 from redzone.modes import Mode
+from redzone.report.baseline import Baseline
 from redzone.report.results import WHOLE_SUITE, Outcome, Result, Results
 from redzone.runner import probe, schedule
 from redzone.runner.processes import Processes
@@ -21,8 +22,7 @@ from redzone.runner.trial import Trial
 
 
 class Session:
-    def __init__(self, settings: Settings, known: set[str]) -> None:
-        """`known` has the fingerprints of the baseline."""
+    def __init__(self, settings: Settings, known: Baseline) -> None:
         self._settings, self._known, self._modes = settings, known, settings.modes()
         self._processes, self._progress = Processes(), Progress()
         self._counts: list[tuple[int, int]] = []  # of each mode's tests: all, and those that match

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from redzone.modes import MSAN
 from redzone.report import test_log
+from redzone.report.baseline import Baseline
 from redzone.report.collect import collect
 from redzone.report.finding import Finding, Stack
 from redzone.report.logs import Logs
@@ -44,10 +45,10 @@ class Trial:
         workshop: Workshop,
         runner: processes.Processes,
         scratch: Path,
-        known: set[str],
+        known: Baseline,
         copy: Path | None,
     ) -> None:
-        """`known` has the fingerprints of the baseline. `copy` stands for the sources."""
+        """`copy` stands for the sources."""
         self._workshop, self._runner, self._scratch = workshop, runner, scratch
         self._known, self._copy = known, copy
         self._ended: dict[str, _Ended] = {}
@@ -117,7 +118,7 @@ class Trial:
             return Answer(ended.result, {})
         symbolizer = Symbolizer(lambda: self._workshop.toolchain.tool("llvm-symbolizer"))
         found = collect(Logs(), [ended.log], symbolizer)
-        new = {key: finding for key, finding in found.items() if key not in self._known}
+        new = {key: finding for key, finding in found.items() if not self._known.holds(finding)}
         for finding in new.values():
             finding.change_stacks(self._in_sources)
         result = replace(ended.result, findings={key: f.occurrences for key, f in new.items()})

@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # a checked program waits while this file loads
 class Format(NamedTuple):
     module: str
     has_colour: bool = False
+    is_json: bool = False
     is_one_document: bool = False  # so that more findings cannot simply follow
     counts_races: bool = False  # in a last line, by its `render_race_count`
     results_module: str = ""  # if it shows more of a test run than its findings
@@ -25,8 +26,8 @@ class Format(NamedTuple):
 
 FORMATS = {
     "text": Format("text", has_colour=True, counts_races=True, results_module="summary"),
-    "json": Format("json_lines", results_module="json_results"),
-    "sarif": Format("sarif", is_one_document=True),
+    "json": Format("json_lines", is_json=True, results_module="json_results"),
+    "sarif": Format("sarif", is_json=True, is_one_document=True),
     "html": Format("page", is_one_document=True, results_module="page"),
     "junit": Format("", is_one_document=True, results_module="junit"),
     "asan": Format("asan", counts_races=True),
@@ -50,10 +51,13 @@ def render(
     results: "Results | None" = None,
     *,
     is_terminal: bool = False,
+    is_captured: bool = False,
 ) -> bytes:
     automatic = is_terminal and not setting("NO_COLOR") and setting("TERM") != "dumb"
     colour = {"always": True, "never": False}.get(setting("REDZONE_COLOR"), automatic)
     options = {"colour": colour} if FORMATS[name].has_colour else {}
+    if is_captured and FORMATS[name].has_colour:
+        options["is_captured"] = True
     if results and (module := FORMATS[name].results_module):
         text = import_module(f"{__name__}.{module}").render_results(results, findings, **options)
     elif module := FORMATS[name].module:
@@ -62,6 +66,8 @@ def render(
         raise RedzoneError(
             f"the format {name} needs the results that `redzone test --json` writes."
         )
+    if is_captured and FORMATS[name].is_json:
+        text = import_module(f"{__name__}.json_lines").with_literals_escaped(text, findings)
     return str(text).encode(errors="replace")
 
 
@@ -77,6 +83,16 @@ def write(
 ) -> None:
     stream.flush()
     stream.buffer.write(render(findings, name, results, is_terminal=stream.isatty()))
+    stream.flush()
+
+
+def write_for_program(findings: list[Finding], name: str, stream: TextIO) -> None:
+    """To a checked program's stderr. Unless a person reads that, a death test may."""
+    is_terminal = stream.isatty()
+    stream.flush()
+    stream.buffer.write(
+        render(findings, name, is_terminal=is_terminal, is_captured=not is_terminal)
+    )
     stream.flush()
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from redzone.errors import printable
+from redzone.modes import DEFAULT, MODES
 from redzone.report import wording
 from redzone.report.finding import (
     ALIASING,
     BLOCKING_CALL,
+    RACE,
     UNDEFINED,
     UNSAFE_CALL,
     Finding,
@@ -19,6 +21,7 @@ from redzone.report.finding import (
 _RULE = "=" * 65
 _NAMES = {
     "use-after-free": "heap-use-after-free",
+    RACE: "data race",
     "invalid-free": "bad-free",
     "allocation-too-big": "allocation-size-too-big",
 }
@@ -33,6 +36,24 @@ def render(findings: list[Finding]) -> str:
             lines += _OF_OTHER_SANITIZERS.get(finding.kind, _error)(finding)
     lines += _leaks([finding for finding in findings if finding.leak])
     return "".join(printable(line) + "\n" for line in lines)
+
+
+def summary(finding: Finding) -> str:
+    """The line with which clang's sanitizer would end its report."""
+    is_tagged = finding.mode in ("tag", "mte") and finding.access in ("read", "write")
+    name = "tag-mismatch" if is_tagged and not finding.signal else _name(finding)
+    return f"SUMMARY: {_tool(finding)}: {name}{_summary(finding.location)}"
+
+
+def summary_of_leaks(findings: list[Finding]) -> str:
+    size, count = sum(f.size or 0 for f in findings), sum(f.leak.count for f in findings if f.leak)
+    return f"SUMMARY: {_tool(findings[0])}: {size} byte(s) leaked in {count} allocation(s)."
+
+
+def _tool(finding: Finding) -> str:
+    if finding.kind == UNDEFINED:
+        return "UndefinedBehaviorSanitizer"
+    return MODES.get(finding.mode, DEFAULT).clangs_tool
 
 
 def _name(finding: Finding) -> str:
@@ -56,11 +77,10 @@ def _error(finding: Finding) -> Iterator[str]:
     if finding.mode == "msan":
         yield f"=={finding.pid or 0}==WARNING: MemorySanitizer: {name}"
         yield from _frames(finding.stack)
-        yield f"SUMMARY: MemorySanitizer: {name}{_summary(finding.location)}"
+        yield summary(finding)
         return
-    tool = f"{'HW' * (finding.mode in ('tag', 'mte'))}AddressSanitizer"
     yield _RULE
-    yield f"=={finding.pid or 0}==ERROR: {tool}: {headline}"
+    yield f"=={finding.pid or 0}==ERROR: {_tool(finding)}: {headline}"
     if finding.access in ("read", "write") and finding.size is not None:
         yield f"{finding.access.upper()} of size {finding.size} at {address} thread {thread}"
     else:
@@ -68,7 +88,7 @@ def _error(finding: Finding) -> Iterator[str]:
     yield from _frames(finding.stack)
     if finding.region:
         yield from _region(finding, finding.region)
-    yield f"SUMMARY: {tool}: {name}{_summary(finding.location)}"
+    yield summary(finding)
 
 
 def _region(finding: Finding, region: Region) -> Iterator[str]:
@@ -114,7 +134,7 @@ def _race(finding: Finding) -> Iterator[str]:
     for thread in {thread.id: thread for thread in finding.threads() if thread.created}.values():
         yield f"  Thread T{thread.id} created by {by(thread._replace(id=thread.parent))} at:"
         yield from _frames(thread.created)
-    yield from (f"SUMMARY: ThreadSanitizer: data race{_summary(finding.location)}", "=" * 18)
+    yield from (summary(finding), "=" * 18)
 
 
 def _undefined(finding: Finding) -> Iterator[str]:
@@ -127,7 +147,7 @@ def _realtime(finding: Finding) -> Iterator[str]:
     yield f"=={finding.pid or 0}==ERROR: RealtimeSanitizer: {finding.kind}"
     yield wording.what_happened(finding)
     yield from _frames(finding.stack)
-    yield f"SUMMARY: RealtimeSanitizer: {finding.kind}{_summary(finding.location)}"
+    yield summary(finding)
 
 
 def _aliasing(finding: Finding) -> Iterator[str]:
@@ -137,7 +157,7 @@ def _aliasing(finding: Finding) -> Iterator[str]:
     yield from _frames(finding.stack)
     for title, stack in finding.related:
         yield from (f"{title} here:", *_frames(stack))
-    yield f"SUMMARY: TypeSanitizer: {finding.kind}{_summary(finding.location)}"
+    yield summary(finding)
 
 
 _OF_OTHER_SANITIZERS = {
@@ -157,8 +177,7 @@ def _leaks(findings: list[Finding]) -> Iterator[str]:
         how = "Indirect" if leak.indirect == leak.count else "Direct"
         yield f"{how} leak of {finding.size} byte(s) in {leak.count} object(s) allocated from:"
         yield from _frames(finding.stack)
-    size, count = sum(f.size or 0 for f in findings), sum(leak.count for _, leak in leaks)
-    yield f"SUMMARY: AddressSanitizer: {size} byte(s) leaked in {count} allocation(s)."
+    yield summary_of_leaks(findings)
 
 
 def _thread(thread: Thread | None) -> str:

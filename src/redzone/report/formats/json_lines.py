@@ -6,12 +6,25 @@ from functools import lru_cache
 
 from redzone.report.finding import Access, Finding, Frame, Region, Span, Stack, Thread, location_in
 from redzone.report.merge import fingerprint
-from redzone.report.records import JSON_SCHEMA, Fields
+from redzone.report.records import FINGERPRINT_VERSION, JSON_SCHEMA, Fields
+from redzone.report.source import line_without_literals, source_line
 
 
 def render(findings: Iterable[Finding]) -> str:
     encode = json.JSONEncoder(check_circular=False).encode
     return "".join(encode(fields_of(finding)) + "\n" for finding in findings)
+
+
+def with_literals_escaped(document: str, findings: list[Finding]) -> str:
+    """The same JSON, in which no pattern matches a string literal of a quoted line."""
+    frames = {frame for finding in findings for stack in finding.stacks() for frame in stack}
+    frames |= {f.region.declared for f in findings if f.region and f.region.declared}
+    for frame in frames:
+        if frame.text and line_without_literals(frame) != source_line(frame):
+            units = frame.text.encode("utf-16-be").hex(" ", 2).split()
+            escaped = "".join(f"\\u{unit}" for unit in units)
+            document = document.replace(json.dumps(frame.text), f'"{escaped}"')
+    return document
 
 
 def present(**fields: object) -> Fields:
@@ -36,6 +49,7 @@ def _frame(frame: Frame | None) -> Fields | None:
         build_id=frame.build_id,
         text=frame.text,
         repeat=frame.repeat or None,
+        system=frame.in_system_header or None,
     )
 
 
@@ -124,5 +138,6 @@ def fields_of(finding: Finding) -> Fields:
         tests=[{"name": name, "mode": mode} for name, mode in finding.tests],
         reproduce=finding.reproduce,
         fingerprint=fingerprint(finding),
+        fingerprint_version=None if finding.has_shallow_stacks else FINGERPRINT_VERSION,
         occurrences=finding.occurrences if finding.occurrences > 1 else None,
     )

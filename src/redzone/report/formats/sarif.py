@@ -104,8 +104,8 @@ def _result(finding: Finding, rule_index: int) -> Fields:
 
 def _annotated(finding: Finding) -> Frame:
     """An alert shows only at a file of the repository."""
-    inside = (frame for frame in finding.stack if frame.file and _relative(frame.file))
-    return next(inside, finding.location or Frame())
+    inside = [frame for frame in finding.stack if frame.file and _relative(frame.file)]
+    return location_in(tuple(inside)) or finding.location or Frame()
 
 
 def _message(text: str) -> Fields:

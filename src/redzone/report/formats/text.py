@@ -1,23 +1,38 @@
 """Findings as text for a person at a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
 from redzone.errors import printable
 from redzone.report import wording
 from redzone.report.finding import Finding, Frame, Region, Stack, Thread, location_in
-from redzone.report.source import source_line
+from redzone.report.formats import asan
+from redzone.report.source import line_without_literals, source_line
 
 _RED, _BOLD, _DIM = "1;31", "1", "2"
 _MOST_FRAMES = 40
 _EXCERPT_MARGIN = 100  # bytes on each side of the column
 
 Line = tuple[str, str]  # its text and its style
+Quote = Callable[[Frame], bytes]  # gives a frame's source line
 
 
-def render(findings: Iterable[Finding], *, colour: bool = False) -> str:
-    return painted((line for f in findings for line in (*_finding(f), ("", ""))), colour)
+def render(findings: Iterable[Finding], *, colour: bool = False, is_captured: bool = False) -> str:
+    """`is_captured` says that a test may match patterns against the text."""
+    quote = line_without_literals if is_captured else source_line
+    lines: list[Line] = []
+    leaks = []
+    for finding in findings:
+        lines += _finding(finding, quote)
+        if finding.leak:
+            leaks.append(finding)
+        else:
+            lines.append((asan.summary(finding), ""))
+        lines.append(("", ""))
+    if leaks:
+        lines.append((asan.summary_of_leaks(leaks), ""))
+    return painted(lines, colour)
 
 
 def painted(lines: Iterable[Line], colour: bool) -> str:
@@ -36,7 +51,7 @@ def _paint(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
 
-def _finding(finding: Finding) -> Iterator[Line]:
+def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
     region = finding.region
     started = {thread.id: thread for thread in finding.threads() if thread.id}
 
@@ -47,29 +62,29 @@ def _finding(finding: Finding) -> Iterator[Line]:
     if previous := finding.previous:
         yield "==redzone WARNING: data race", _RED
         yield wording.what_side_did(finding.sides[0]) + seen, _BOLD
-        yield from _site("  at", finding.stack)
+        yield from _site("  at", finding.stack, quote)
         yield "", ""
         yield f"previous {wording.what_side_did(previous)}", _BOLD
-        yield from _site("  at", previous.stack)
+        yield from _site("  at", previous.stack, quote)
     else:
         yield f"==redzone ERROR: {finding.kind}", _RED
         yield wording.what_happened(finding) + by(finding.thread) + seen, _BOLD
-        yield from _site("  allocated at" if finding.leak else "  at", finding.stack)
+        yield from _site("  allocated at" if finding.leak else "  at", finding.stack, quote)
     if region:
         yield "", ""
         yield wording.where_in_region(finding, region), _BOLD
-        yield from _origin(region, by(region.allocation_thread), by(region.free_thread))
+        yield from _origin(region, by(region.allocation_thread), by(region.free_thread), quote)
     if finding.tags:
         yield "", ""
         yield wording.which_tags(finding.tags), ""
     for title, stack in finding.related:
         yield "", ""
-        yield from _site(f"{title} at", stack)
+        yield from _site(f"{title} at", stack, quote)
     for thread in started.values():
         if thread.created:
             yield "", ""
             yield from _site(
-                f"thread T{thread.id} was started by T{thread.parent} at", thread.created
+                f"thread T{thread.id} was started by T{thread.parent} at", thread.created, quote
             )
     if advice := wording.advice_for(finding):
         yield "", ""
@@ -85,25 +100,27 @@ def _finding(finding: Finding) -> Iterator[Line]:
         yield f"  {finding.reproduce}", _BOLD
 
 
-def _origin(region: Region, allocating_thread: str, freeing_thread: str) -> Iterator[Line]:
+def _origin(
+    region: Region, allocating_thread: str, freeing_thread: str, quote: Quote
+) -> Iterator[Line]:
     if region.kind == "heap":
         if region.is_freed:
-            yield from _site(f"  freed{freeing_thread} at", region.free_stack)
-        yield from _site(f"  allocated{allocating_thread} at", region.allocation_stack)
+            yield from _site(f"  freed{freeing_thread} at", region.free_stack, quote)
+        yield from _site(f"  allocated{allocating_thread} at", region.allocation_stack, quote)
     elif declared := region.declared:
         owner = f" of {declared.function}" if declared.function else ""
         where = wording.position_of(declared)
         yield f"  which is {wording.what_variable(region)}{owner}, declared at {where}", ""
-        yield from _excerpt(declared._replace(column=0))
+        yield from _excerpt(declared._replace(column=0), quote)
     else:
         yield f"  which is {wording.what_variable(region)}", ""
 
 
-def _site(lead: str, stack: Stack) -> Iterator[Line]:
+def _site(lead: str, stack: Stack, quote: Quote) -> Iterator[Line]:
     location = location_in(stack)
     yield f"{lead} {wording.position_of(location) if location else 'an unknown place'}", ""
     if location:
-        yield from _excerpt(location)
+        yield from _excerpt(location, quote)
     yield from _frames(stack)
 
 
@@ -126,8 +143,8 @@ def _frames(stack: Stack) -> Iterator[Line]:
 
 
 @lru_cache(4096)
-def _excerpt(frame: Frame) -> tuple[Line, ...]:
-    line = source_line(frame)
+def _excerpt(frame: Frame, quote: Quote) -> tuple[Line, ...]:
+    line = quote(frame)
     if not line:
         return ()
     split = max(frame.column - 1, 0)
