@@ -21,10 +21,13 @@ from redzone.toolchain.find import Toolchain
 # The optimiser runs in this process, which saves a start of clang and a trip through bitcode.
 # These flags add to its pipeline in ways that only clang knows.
 _NEEDS_CLANGS_OPTIMISER = re.compile(
-    r"-(mllvm|R.*|opt-record-.*|coverage-.*|flto.*|ffat-lto-objects|fpass-plugin=.*|fveclib=.*"
+    r"-(mllvm|R.*|opt-record-.*|coverage-.*|fpass-plugin=.*|fveclib=.*"
     r"|fprofile-.*|fmemory-profile.*|fpseudo-probe.*|fdebug-info-for-profiling|fenable-matrix"
     r"|fsanitize-coverage.*|fmerge-functions|fxray-.*|ftime-report.*|mcmodel=.*)"
 )
+# With these the optimiser would leave work to the link, such as splitting coroutines, or embed a
+# copy of the module that has no checks yet. The passes need finished code, so it never sees them.
+_PREPARES_FOR_LTO = re.compile(r"-(flto(=.*)?|ffat-lto-objects|funified-lto)")
 _ADD_CHECKS = (
     "-fsanitize=",
     "-fsanitize-address",
@@ -74,6 +77,7 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         if not is_usual or any(map(_NEEDS_CLANGS_OPTIMISER.fullmatch, job)):
             module.write(bitcode)
             stage = _staged(job, "-emit-llvm-bc", source=bitcode, to=bitcode)
+            stage = [word for word in stage if not _PREPARES_FOR_LTO.fullmatch(word)]
             for option in request.mode.optimiser_options:
                 stage[2:2] = "-mllvm", option
             if request.mode.is_clangs:
@@ -103,6 +107,8 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         module = instrument(request.mode, llvm.Module(bitcode), optimise, options)
         if listing := system_headers.listing_for(job):
             module.append_assembly(listing)
+        if any(map(_PREPARES_FOR_LTO.fullmatch, job)):
+            module.run_passes("canonicalize-aliases,name-anon-globals")  # for its summary
         if debugging("verify"):
             module.verify()
         module.write(bitcode)
