@@ -25,6 +25,7 @@ from support import (
 )
 
 import redzone
+from redzone.toolchain.find import find_toolchain
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 --strict", "-O1 --mode=address+ubsan"])
@@ -56,7 +57,6 @@ class Ccache:
     def __init__(self, monkeypatch):
         self.program = need("ccache")
         monkeypatch.setenv("CCACHE_DIR", str(Path("cache").absolute()))
-        self.settings = {"CCACHE_COMPILERCHECK": "%compiler% --version"}
 
     def hits(self):
         counts = succeed(self.program, "--print-stats").stdout
@@ -68,7 +68,6 @@ class Sccache:
         self.program = from_conda_forge("sccache")
         monkeypatch.setenv("SCCACHE_DIR", str(Path("cache").absolute()))
         monkeypatch.setenv("SCCACHE_SERVER_PORT", str(free_port()))
-        self.settings = {"SCCACHE_DIRECT": "false"}
 
     def hits(self):
         shown = succeed(self.program, "--show-stats", "--stats-format=json").stdout
@@ -100,7 +99,7 @@ def test_hits_and_misses(cache, own_code):
     def is_hit(*flags, **variables):
         command = (cache.program, CC, "-g", *flags, "-c", "main.c", "-o", "main.o")
         before = cache.hits()
-        succeed(*command, **cache.settings, **variables)
+        succeed(*command, **variables)
         return cache.hits() > before
 
     assert [is_hit(), is_hit()] == [False, True]
@@ -114,8 +113,21 @@ def test_hits_and_misses(cache, own_code):
     for rule in ("fun:other", "fun:main"):
         flag = f"-fsanitize-ignorelist={aged(write('ignore.txt', rule))}"
         assert [is_hit(flag), is_hit(flag)] == [False, True]
+    assert [is_hit(REDZONE_DEBUG="plain"), is_hit()] == [False, True]
+    if other := shutil.which("clang-19"):
+        assert is_hit(REDZONE_CLANG=other) == (find_toolchain().version == 19)
     change(own_code)
     assert [is_hit(), is_hit()] == [False, True]
+
+
+def test_list_in_the_environment_holds_only_while_it_is_set(cache):
+    aged(write("main.c", OVERFLOW))
+    listed = {"REDZONE_IGNORELIST": aged(write("ignore.txt", "fun:main"))}
+    for variables in (listed, {}, listed, {}):
+        succeed(cache.program, CC, "-c", "main.c", "-o", "main.o", **variables)
+        succeed(CC, "main.o")
+        assert (run("./a.out").returncode == 0) == bool(variables)
+    assert cache.hits() == 2
 
 
 @pytest.mark.full
@@ -146,7 +158,7 @@ def test_ccache_shares_objects_through_remote_storage(monkeypatch):
     aged(write("main.c", OVERFLOW))
     for machine in ("first", "second"):
         monkeypatch.setenv("CCACHE_DIR", str(Path(machine).absolute()))
-        succeed(cache.program, CC, "-g", "-c", "main.c", **cache.settings, **remote)
+        succeed(cache.program, CC, "-g", "-c", "main.c", **remote)
     assert cache.hits() == 1
 
 

@@ -10,8 +10,4 @@ while [ "$1" != --in-place-of ]; do
 done
 shift 2
 
-# ccache and sccache go by the flags, and would not notice that redzone itself has changed.
-if [ ${#launcher[@]} -gt 0 ]; then
-  set -- "-DREDZONE_DIGEST=$("$ours" --version | cksum | cut -d' ' -f1)" "$@"
-fi
 exec "${launcher[@]}" "$ours" "$@"
