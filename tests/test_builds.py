@@ -52,6 +52,22 @@ def test_meson():
     assert_greeting_overflows("build/main")
 
 
+def test_meson_with_lto():
+    write("meson.build", Path("meson.build").read_text().replace("shared_lib", "static_lib"))
+    succeed("meson", "setup", "build", "-Db_lto=true", CC=CC)
+    succeed("meson", "compile", "-C", "build")
+    assert_greeting_overflows("build/main")
+
+
+def test_cmake_finds_an_archiver_for_lto():
+    succeed("cmake", "-B", "build", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON", CC=CC)
+    with open("CMakeLists.txt", "a") as project:
+        project.write("include(CheckIPOSupported)\ncheck_ipo_supported()\n")
+    succeed("cmake", "--build", "build")
+    assert Path("build/CMakeFiles/greet.dir/greet.c.o").read_bytes().startswith(b"BC")
+    assert_greeting_overflows("build/main")
+
+
 def test_configure_answers_as_it_does_for_gcc():
     def definitions(compiler):
         succeed("./configure", f"CC={compiler}")

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 ENTRY_POINTS = {"redzone-cc": "cc", "redzone-c++": "cxx", "redzone-ldc2": "ldc2"}
+ARCHIVERS = {"redzone-llvm-ar": "ar", "redzone-llvm-ranlib": "ranlib"}
 
 
 def command_of(compiler: str) -> list[str]:
     """It works wherever the package is installed, and whatever is on PATH."""
-    function = ENTRY_POINTS[compiler]
+    function = (ENTRY_POINTS | ARCHIVERS)[compiler]
     return [
         sys.executable,
         "-P",

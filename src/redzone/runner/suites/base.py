@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from redzone.driver.arguments import parse
 from redzone.driver.digest import signature
-from redzone.driver.launchers import ENTRY_POINTS, write_launcher
+from redzone.driver.launchers import ARCHIVERS, ENTRY_POINTS, write_launcher
 from redzone.driver.objects import modes_in
 from redzone.errors import RedzoneError
 from redzone.modes import Mode
@@ -111,6 +111,8 @@ class Workshop:
             if not (self.bin / name).exists():
                 flags = settings.compiler_flags(self.mode, for_d="ldc" in name)
                 write_launcher(self.bin, name, flags)
+        for name in ARCHIVERS:  # CMake looks for them beside the compiler
+            write_launcher(self.bin, name, ())
 
     def emulator(self) -> list[str]:
         """The words before a program that was built here."""

@@ -1,0 +1,65 @@
+"""Link-time optimisation changes no verdict."""
+
+import pytest
+import test_corpus
+import test_races
+from support import (
+    CC,
+    CXX,
+    OVERFLOW,
+    assert_clean,
+    assert_overflows,
+    build,
+    findings_of,
+    kinds_of,
+    succeed,
+)
+
+from redzone.modes import MODES
+from redzone.toolchain.find import find_toolchain
+
+each_kind = pytest.mark.parametrize("kind", ["-flto=thin", "-flto=full"])
+of_one_kind = pytest.mark.one_of("thin|full")
+HIGHEST = {case.path: case for case in test_corpus.CASES}.values()
+
+
+@pytest.mark.parametrize(
+    "mode", ["address", "address --strict", "race", "tag", "type", "realtime", "clang-asan"]
+)
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@each_kind
+@pytest.mark.one_of(r"-O\d")
+def test_coroutine(mode, level, kind):
+    if find_toolchain().version < MODES[mode.split()[0]].oldest_clang:
+        pytest.skip("this clang is too old for the mode")
+    source = test_corpus.CORPUS / "clean" / "generator.cpp"
+    succeed(CXX, "--mode", *mode.split(), "-std=c++20", level, kind, source)
+    assert_clean("./a.out")
+
+
+@pytest.mark.parametrize("case", [*HIGHEST][::8], ids=str)
+@each_kind
+@of_one_kind
+@pytest.mark.one_in(2)
+def test_corpus_sample(case, kind, monkeypatch):
+    monkeypatch.setattr(test_corpus, "OURS", ([CC, kind], [CXX, kind]))
+    if case.kinds:
+        test_corpus.test_bug_is_found_at_its_line(case)
+    test_corpus.test_valid_program_is_clean(case)
+
+
+@pytest.mark.parametrize("name", ["mutex.c", "cxx_string.cpp"])
+@each_kind
+@of_one_kind
+def test_race(name, kind):
+    path = test_races.RACES / name
+    assert_clean(test_races.build(path, "-O2", kind))
+    findings = findings_of(test_races.build(path, "-O2", kind, "-DRACY"))
+    assert set(kinds_of(findings)) == {"data-race"}
+
+
+def test_fat_object_is_checked_however_it_is_linked():
+    build(OVERFLOW, "-O2", "-flto", "-ffat-lto-objects", "-c").rename("main.o")
+    for flags in ([], ["-flto", "-ffat-lto-objects"]):
+        succeed(CC, "main.o", *flags)
+        assert_overflows("./a.out")
