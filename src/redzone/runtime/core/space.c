@@ -1,5 +1,6 @@
 // The fixed address ranges of a runtime that has the process to itself.
 #include "core/real.h"
+#include "core/restart.h"
 #include "core/system.h"
 
 #include <errno.h>
@@ -16,9 +17,11 @@ void rz_reserve(struct rz_range range, int protection) {
     RZ_FAIL("cannot reserve address space. A checked program needs terabytes of it, though little "
             "memory: lift `ulimit -v` and `ulimit -d`, and don't set vm.overcommit_memory to 2."
             " The kernel must give programs 47 bits of addresses.");
-  if (result != (long)range.begin)
+  if (result != (long)range.begin) {
+    rz_restart_in_usual_layout();
     RZ_FAIL("the address range that redzone needs is taken. Don't combine it with another "
-            "sanitizer or valgrind, and don't set `ulimit -s` to unlimited.");
+            "sanitizer or valgrind, and don't set vm.legacy_va_layout.");
+  }
   RZ_SYSCALL(madvise, range.begin, size, MADV_DONTDUMP);
   RZ_SYSCALL(madvise, range.begin, size, MADV_NOHUGEPAGE);
 }

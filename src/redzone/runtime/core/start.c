@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 #include "core/real.h"
+#include "core/restart.h"
 #include "core/signals.h"
 #include "core/thread.h"
 #include "findings/exit.h"
@@ -34,7 +35,7 @@ RZ_COLD void rz_prepare(void) {
 
 // This is the order in which locks nest everywhere. Race mode's are innermost, since a signal
 // handler takes them whatever its thread holds.
-static void before_fork(void) {
+void rz_before_fork(void) {
   RZ_MODE_ON_FORKING();
   rz_lock(&rz_finding_lock);
   if (RZ_MODE_HAS_HEAP)
@@ -48,7 +49,7 @@ static void before_fork(void) {
     rz_mode_lock();
 }
 
-static void after_fork(void) {
+void rz_after_fork(void) {
   if (RZ_MODE_HAS_HEAP)
     rz_unlock(&rz_spans_lock);
   rz_unlock(&rz_threads_lock);
@@ -58,8 +59,8 @@ static void after_fork(void) {
   rz_unlock(&rz_finding_lock);
 }
 
-static void after_fork_in_child(void) {
-  after_fork();
+void rz_after_fork_in_child(void) {
+  rz_after_fork();
   rz_threads_forked();
   RZ_ORDERING(rz_order_forked());
 }
@@ -70,6 +71,7 @@ void rz_start(char **environment) {
     return;
   started = true;
   rz_ensure_ready();
+  rz_restart_finish();
   rz_options_init(environment);
   rz_findings_init(environment);
   RZ_MODE_ON_START();
@@ -78,7 +80,7 @@ void rz_start(char **environment) {
   rz_exit_init();
   if (RZ_MODE_HAS_HEAP)
     rz_observers_init();
-  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+  pthread_atfork(rz_before_fork, rz_after_fork, rz_after_fork_in_child);
 }
 
 static void start_from_loader(int count, char **arguments, char **environment) {

@@ -11,6 +11,11 @@ void rz_prepare(void);
 // That, and options, signal handlers and the hooks for fork and exit. Only the first call acts.
 void rz_start(char **environment);
 
+// The fork handlers. They take and release all of our locks.
+void rz_before_fork(void);
+void rz_after_fork(void);
+void rz_after_fork_in_child(void);
+
 // Every way into the runtime that can come before start-up passes through this.
 RZ_INLINE void rz_ensure_ready(void) {
   if (RZ_UNLIKELY(!rz_ready))

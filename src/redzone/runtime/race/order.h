@@ -23,12 +23,14 @@ enum rz_role {
 #define RZ_KEY(role, address) ((rz_key)(role) << 56 | (uintptr_t)(address))
 
 // What has no address takes one from the history's own range, which the program never uses.
-#define RZ_HISTORY_BASE ((uintptr_t)0x100000000000)
+// It lies above the libraries of an unlimited stack, and of the bottom-up layout.
+#define RZ_HISTORY_BASE ((uintptr_t)0x3c0000000000)
 #define RZ_HISTORY_SIZE ((size_t)1 << 44)
 #define RZ_NAMED_KEY(number) (RZ_HISTORY_BASE + (rz_key)(number) * 64)
 #define RZ_KEY_EXIT RZ_NAMED_KEY(0)
 #define RZ_KEY_SOCKETS RZ_NAMED_KEY(1)
 #define RZ_KEY_ANY_DESCRIPTOR RZ_NAMED_KEY(2)
+#define RZ_KEY_SYSTEM_V RZ_NAMED_KEY(3)
 #define RZ_KEY_SIGNAL(number) RZ_NAMED_KEY(128 + (unsigned)(number) % 128)
 #define RZ_KEY_INODE(number) RZ_NAMED_KEY(256 + (number) % 32768)
 #define RZ_KEY_FIBER(number) RZ_NAMED_KEY(65536 + (number) % 65536)
