@@ -197,6 +197,12 @@ def test_many_primitives_at_once_are_steadily_clean():
         assert_clean("./program")
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_copy_of_a_busy_process_does_not_hang(level):
+    succeed(CC, "--race", level, RACES / "free" / "process_copies.c", "-o", "program")
+    assert_clean("./program")
+
+
 def test_thousand_live_threads():
     text = """
         #include "races.h"
