@@ -21,6 +21,13 @@ static void check_vector(const char *via, const struct iovec *parts, size_t coun
   }
 }
 
+// The same for each of `count` messages, over the length that the kernel has put beside it.
+static void check_messages(const char *via, const struct mmsghdr *messages, int count,
+                           bool is_write) {
+  for (const struct mmsghdr *m = messages; m < messages + count; m++)
+    check_vector(via, m->msg_hdr.msg_iov, m->msg_hdr.msg_iovlen, m->msg_len, is_write);
+}
+
 // The kernel answers a wild pointer with EFAULT, so this check must not fault on one.
 #define SENDS(from, n) rz_mode_check(via, (uintptr_t)(from), n, false)
 #define RECEIVED(to, n) WRITES(to, result > 0 ? rz_min(result, n) : 0)
@@ -89,16 +96,25 @@ GETS_LINE(__getdelim, delimiter)
   RZ_LIBC_ALLOCATING(FILE *, fopen##bits, (const char *path, const char *mode), (path, mode), \
                      BEFORE(READS_PATH(path), READS_STRING(mode)), AFTER()) \
   RZ_LIBC(ssize_t, pread##bits, (int fd, void *to, size_t n, off_t at), (fd, to, n, at), \
-          BEFORE(), AFTER(RECEIVED(to, n))) \
+          BEFORE(), AFTER(HEARD(fd); RECEIVED(to, n))) \
   RZ_LIBC(ssize_t, __pread##bits##_chk, (int fd, void *to, size_t n, off_t at, size_t room), \
-          (fd, to, n, at, room), BEFORE(CLAIMS(to, n, room)), AFTER(RECEIVED(to, n))) \
+          (fd, to, n, at, room), BEFORE(CLAIMS(to, n, room)), AFTER(HEARD(fd); RECEIVED(to, n))) \
   RZ_LIBC(ssize_t, pwrite##bits, (int fd, const void *from, size_t n, off_t at), \
-          (fd, from, n, at), BEFORE(SENDS(from, n)), AFTER()) \
+          (fd, from, n, at), BEFORE(SENDS(from, n); SIGNALS(fd)), AFTER()) \
   RZ_LIBC(ssize_t, preadv##bits, (int fd, const struct iovec *v, int n, off_t at), \
-          (fd, v, n, at), BEFORE(), AFTER(SCATTERED(v, n))) \
+          (fd, v, n, at), BEFORE(), AFTER(HEARD(fd); SCATTERED(v, n))) \
   RZ_LIBC(ssize_t, pwritev##bits, (int fd, const struct iovec *v, int n, off_t at), \
-          (fd, v, n, at), BEFORE(GATHERS(v, n)), AFTER(GATHERED(v, n))) \
+          (fd, v, n, at), BEFORE(GATHERS(v, n); SIGNALS(fd)), AFTER(GATHERED(v, n))) \
+  RZ_LIBC(ssize_t, sendfile##bits, (int to, int from, off_t *at, size_t n), (to, from, at, n), \
+          BEFORE(WRITES_RESULT(at); SIGNALS(to)), AFTER(HEARD(from))) \
   STAT_FUNCTIONS(bits)
+
+// At offset -1 these work on pipes and sockets too.
+#define FLAGGED_VECTOR_FUNCTIONS(suffix) \
+  RZ_LIBC(ssize_t, preadv##suffix, (int fd, const struct iovec *v, int n, off_t at, int flags), \
+          (fd, v, n, at, flags), BEFORE(), AFTER(HEARD(fd); SCATTERED(v, n))) \
+  RZ_LIBC(ssize_t, pwritev##suffix, (int fd, const struct iovec *v, int n, off_t at, int flags), \
+          (fd, v, n, at, flags), BEFORE(GATHERS(v, n); SIGNALS(fd)), AFTER(GATHERED(v, n)))
 
 #if __GLIBC_PREREQ(2, 33)
 #define STAT_FUNCTIONS(bits) \
@@ -113,6 +129,8 @@ GETS_LINE(__getdelim, delimiter)
 
 FILE_FUNCTIONS()
 FILE_FUNCTIONS(64)
+FLAGGED_VECTOR_FUNCTIONS(2)
+FLAGGED_VECTOR_FUNCTIONS(64v2)
 
 RZ_LIBC(ssize_t, read, (int fd, void *to, size_t n), (fd, to, n),
         BEFORE(), AFTER(HEARD(fd); RECEIVED(to, n)))
@@ -124,6 +142,16 @@ RZ_LIBC(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n),
         BEFORE(), AFTER(HEARD(fd); SCATTERED(v, n)))
 RZ_LIBC(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n),
         BEFORE(GATHERS(v, n); SIGNALS(fd)), AFTER(GATHERED(v, n)))
+#if RZ_MODE_FINDS_RACES // they only order, and a program's own library may use these names
+RZ_LIBC(ssize_t, splice, (int from, off_t *from_at, int to, off_t *to_at, size_t n, unsigned flags),
+        (from, from_at, to, to_at, n, flags),
+        BEFORE(WRITES_RESULT(from_at); WRITES_RESULT(to_at); SIGNALS(to)), AFTER(HEARD(from)))
+RZ_LIBC(ssize_t, tee, (int from, int to, size_t n, unsigned flags), (from, to, n, flags),
+        BEFORE(SIGNALS(to)), AFTER(HEARD(from)))
+#endif
+// It reads or writes the memory, by which end of the pipe it is given.
+RZ_LIBC(ssize_t, vmsplice, (int fd, const struct iovec *v, size_t n, unsigned flags),
+        (fd, v, n, flags), BEFORE(SIGNALS(fd)), AFTER(HEARD(fd); GATHERED(v, n)))
 RZ_LIBC(int, pipe, (int *ends), (ends), BEFORE(WRITES(ends, 2 * sizeof *ends)), AFTER())
 RZ_LIBC(int, poll, (struct pollfd *fds, nfds_t n, int timeout), (fds, n, timeout),
         BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
@@ -131,6 +159,10 @@ RZ_LIBC(int, __poll_chk, (struct pollfd *fds, nfds_t n, int timeout, size_t room
         (fds, n, timeout, room), BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
 RZ_LIBC(int, ppoll, (struct pollfd *fds, nfds_t n, const void *timeout, const void *mask),
         (fds, n, timeout, mask), BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
+RZ_LIBC(int, __ppoll_chk,
+        (struct pollfd *fds, nfds_t n, const void *timeout, const void *mask, size_t room),
+        (fds, n, timeout, mask, room),
+        BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
 RZ_LIBC(int, select, (int n, void *in, void *out, void *errors, void *timeout),
         (n, in, out, errors, timeout), BEFORE(), AFTER(HEARD_ANY))
 RZ_LIBC(int, pselect, (int n, void *in, void *out, void *errors, void *timeout, void *mask),
@@ -141,6 +173,12 @@ RZ_LIBC(int, epoll_wait, (int set, void *events, int n, int timeout), (set, even
         BEFORE(), AFTER(HEARD_ANY))
 RZ_LIBC(int, epoll_pwait, (int set, void *events, int n, int timeout, const void *mask),
         (set, events, n, timeout, mask), BEFORE(), AFTER(HEARD_ANY))
+#if __GLIBC_PREREQ(2, 35)
+RZ_LIBC(int, epoll_pwait2, (int set, void *events, int n, const void *timeout, const void *mask),
+        (set, events, n, timeout, mask), BEFORE(), AFTER(HEARD_ANY))
+#endif
+RZ_LIBC(int, timerfd_settime, (int fd, int flags, const void *value, struct itimerspec *old),
+        (fd, flags, value, old), BEFORE(WRITES_RESULT(old); SIGNALS(fd)), AFTER())
 RZ_LIBC(int, eventfd_read, (int fd, uint64_t *to), (fd, to),
         BEFORE(), AFTER(HEARD(fd); if (result == 0) WRITES_RESULT(to)))
 RZ_LIBC(int, eventfd_write, (int fd, uint64_t value), (fd, value), BEFORE(SIGNALS(fd)), AFTER())
@@ -156,6 +194,16 @@ RZ_LIBC(ssize_t, __recv_chk, (int fd, void *to, size_t n, size_t room, int flags
 RZ_LIBC(ssize_t, recvfrom, (int fd, void *to, size_t n, int flags, void *peer, socklen_t *size),
         (fd, to, n, flags, peer, size), BEFORE(),
         AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
+RZ_LIBC(ssize_t, __recvfrom_chk,
+        (int fd, void *to, size_t n, size_t room, int flags, void *peer, socklen_t *size),
+        (fd, to, n, room, flags, peer, size), BEFORE(CLAIMS(to, n, room)),
+        AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
+RZ_LIBC(int, recvmmsg, (int fd, struct mmsghdr *m, unsigned n, int flags, struct timespec *timeout),
+        (fd, m, n, flags, timeout), BEFORE(WRITES_RESULT(timeout)),
+        AFTER(HEARD(fd); if (result > 0) {
+          WRITES(m, result * sizeof *m);
+          UNLESS_DISCARDED(flags, check_messages(via, m, result, true));
+        }))
 RZ_LIBC(ssize_t, recvmsg, (int fd, struct msghdr *m, int flags), (fd, m, flags),
         BEFORE(WRITES_RESULT(m)),
         AFTER(HEARD(fd); if (m) UNLESS_DISCARDED(flags, SCATTERED(m->msg_iov, m->msg_iovlen))))
@@ -167,6 +215,12 @@ RZ_LIBC(ssize_t, sendto,
 RZ_LIBC(ssize_t, sendmsg, (int fd, const struct msghdr *m, int flags), (fd, m, flags),
         BEFORE(if (m) { READS(m, sizeof *m); GATHERS(m->msg_iov, m->msg_iovlen); } SIGNALS(fd)),
         AFTER(if (m) GATHERED(m->msg_iov, m->msg_iovlen)))
+RZ_LIBC(int, sendmmsg, (int fd, struct mmsghdr *m, unsigned n, int flags), (fd, m, n, flags),
+        BEFORE(for (size_t i = 0; m && i < rz_min(n, IOV_MAX); i++) {
+          READS(&m[i], sizeof m[i]);
+          GATHERS(m[i].msg_hdr.msg_iov, m[i].msg_hdr.msg_iovlen);
+        } SIGNALS(fd)),
+        AFTER(if (!RZ_MODE_FINDS_RACES && result > 0) check_messages(via, m, result, false)))
 RZ_LIBC(int, connect, (int fd, const void *peer, socklen_t size), (fd, peer, size),
         BEFORE(SENDS(peer, size); SIGNALS(fd)), AFTER())
 RZ_LIBC(int, accept, (int fd, void *peer, socklen_t *size), (fd, peer, size),
@@ -174,6 +228,21 @@ RZ_LIBC(int, accept, (int fd, void *peer, socklen_t *size), (fd, peer, size),
 RZ_LIBC(int, accept4, (int fd, void *peer, socklen_t *size, int flags), (fd, peer, size, flags),
         BEFORE(), AFTER(HEARD(fd)))
 RZ_LIBC(int, shutdown, (int fd, int how), (fd, how), BEFORE(SIGNALS(fd)), AFTER())
+
+// Message queues. One of POSIX's is a descriptor, and those of System V share a key.
+RZ_LIBC(int, mq_send, (int fd, const char *from, size_t n, unsigned rank), (fd, from, n, rank),
+        BEFORE(SENDS(from, n); SIGNALS(fd)), AFTER())
+RZ_LIBC(int, mq_timedsend, (int fd, const char *from, size_t n, unsigned rank, const void *until),
+        (fd, from, n, rank, until), BEFORE(SENDS(from, n); SIGNALS(fd)), AFTER())
+RZ_LIBC(ssize_t, mq_receive, (int fd, char *to, size_t n, unsigned *rank), (fd, to, n, rank),
+        BEFORE(), AFTER(HEARD(fd); RECEIVED(to, n)))
+RZ_LIBC(ssize_t, mq_timedreceive, (int fd, char *to, size_t n, unsigned *rank, const void *until),
+        (fd, to, n, rank, until), BEFORE(), AFTER(HEARD(fd); RECEIVED(to, n)))
+RZ_LIBC(int, msgsnd, (int queue, const long *from, size_t n, int flags), (queue, from, n, flags),
+        BEFORE(SENDS(from, sizeof *from + n); RELEASES(RZ_KEY_SYSTEM_V)), AFTER())
+RZ_LIBC(ssize_t, msgrcv, (int queue, long *to, size_t n, long type, int flags),
+        (queue, to, n, type, flags), BEFORE(),
+        AFTER(if (result >= 0) { ACQUIRES(RZ_KEY_SYSTEM_V); WRITES(to, sizeof *to + result); }))
 
 RZ_LIBC(ssize_t, readlink, (const char *path, char *to, size_t n), (path, to, n),
         BEFORE(READS_PATH(path)), AFTER(RECEIVED(to, n)))
