@@ -1,21 +1,16 @@
 """The passes. Each mode has one that runs before LLVM's optimiser and one that runs after it."""
 
-import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
 from redzone.instrument.functions import mark_all_if_none
+from redzone.instrument.interface import interface_of
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Linkage, Module, Visibility
 from redzone.modes import Mode
 
 Optimise = Callable[[Module], Module]
-
-# Only families that the runtime has in full, so that a missing function still fails the link.
-_IN_EVERY_RUNTIME = (
-    r"__(ubsan_(handle|vptr)_|sancov_lowest_stack|sanitizer_cov_(.*_init|trace_(?!pc$)))"
-)
 
 
 class Options(NamedTuple):
@@ -32,8 +27,6 @@ class Options(NamedTuple):
 
 
 class Passes(Protocol):
-    INTERFACE: str  # a pattern for the names of its runtime that a program may use
-
     def add_checks(self, module: Module, optimise: Optimise, options: Options) -> Module:
         """Around a run of `optimise`, which may return another module."""
 
@@ -56,7 +49,7 @@ def instrument(mode: Mode, module: Module, optimise: Optimise, options: Options)
     module = passes.add_checks(module, optimise, options)
     runtime = Runtime(module)
     runtime.require(mode.marker)
-    runtime.weaken(re.compile(f"{_IN_EVERY_RUNTIME}|{passes.INTERFACE}"))
+    runtime.weaken(interface_of(mode))
     return module
 
 

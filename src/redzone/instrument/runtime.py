@@ -1,7 +1,5 @@
 """Declares the runtime's symbols on first use. They are weak: see runtime/shim/library.c."""
 
-import re
-
 from redzone.llvm import Builder, Global, Linkage, Module, Type, Value
 
 _INITIAL_EXEC = 3
@@ -58,8 +56,14 @@ class Runtime:
         module.append_to("llvm.used", reference)
         module.variable("llvm.used").set_section("llvm.metadata")
 
-    def weaken(self, interface: re.Pattern[str]) -> None:
+    def weaken(self, interface: frozenset[str]) -> None:
         """The same for what the program and clang's own checks use of it."""
         for symbol in (*self.module.functions(), *self.module.variables()):
-            if interface.match(symbol.name) and symbol.is_declaration:
+            if symbol.name in interface and symbol.is_declaration and symbol.is_used:
                 symbol.set_linkage(Linkage.EXTERNAL_WEAK)
+        # The code generator names a weak symbol even if it drops every use, and then gives it no
+        # type. GNU ld refuses to match that with a thread-local definition.
+        for variable in self.module.variables():
+            if variable.linkage == Linkage.EXTERNAL_WEAK and variable.thread_local_mode:
+                name = variable.name
+                self.module.append_assembly(f'.weak "{name}"\n.type "{name}", %tls_object')

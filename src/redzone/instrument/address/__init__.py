@@ -16,7 +16,6 @@ from redzone.llvm import Module
 from redzone.modes import ADDRESS
 
 _MARK = ADDRESS.mark
-INTERFACE = r"__(lsan_|asan_.*(poison|cookie|no_return)|sanitizer_(.*container|.*fiber|unaligned_))"
 
 
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:

@@ -13,12 +13,6 @@ from redzone.llvm import Module
 from redzone.modes import RACE
 
 _MARK = RACE.mark
-INTERFACE = (
-    r"__(tsan_|sanitizer_unaligned_)"
-    r"|Annotate(Happens(Before|After)|Ignore(Reads|Writes|Sync)(Begin|End)|BenignRace(Sized)?"
-    r"|RWLock(Create(Static)?|Destroy|Acquired|Released)|CondVar(Signal(All)?|Wait)|NewMemory"
-    r"|MemoryIs(I|Uni)nitialized|ThreadName|EnableRaceDetection)$"
-)
 
 
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:

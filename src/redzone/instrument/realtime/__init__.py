@@ -11,8 +11,6 @@ from redzone.instrument.realtime.regions import NONBLOCKING, mark_blocking, mark
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Function, Module
 
-INTERFACE = r"__rtsan_(dis|en)able"
-
 
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
     for function in changeable_functions(module) if options.nonblocking else ():

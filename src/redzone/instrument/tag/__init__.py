@@ -16,7 +16,6 @@ from redzone.llvm import Module
 from redzone.modes import TAG
 
 _MARK = TAG.mark
-INTERFACE = r"__(hwasan_(tag_|get_tag|test_shadow|handle_|init|enable_)|sanitizer_unaligned_)"
 
 
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:

@@ -13,7 +13,6 @@ from redzone.llvm import Module
 from redzone.modes import MTE
 
 _MARK = MTE.mark
-INTERFACE = r"(?!)"  # nothing of its own
 
 
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:

@@ -18,7 +18,6 @@ from redzone.llvm import Builder, Module
 from redzone.modes import TYPE
 
 _MARK = TYPE.mark
-INTERFACE = r"__sanitizer_unaligned_"
 
 
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:

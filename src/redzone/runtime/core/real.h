@@ -8,7 +8,8 @@
   RZ_EXPORT __attribute__((weak)) type rz_own_##name(__VA_ARGS__) __asm__(#name); \
   type rz_own_##name(__VA_ARGS__)
 
-// The same, where the body calls the hidden function as RZ_REAL(name).
+// The same, where the body calls the hidden function as RZ_REAL(name). One that glibc 2.28 lacks
+// must stand under __GLIBC_PREREQ, or a call of it would link there and find nothing behind it.
 #define RZ_INTERCEPT(type, name, ...) RZ_HIDES(name) RZ_REPLACE(type, name, __VA_ARGS__)
 
 #define RZ_HIDES(name) \

@@ -58,7 +58,6 @@ static void acquire_again(const rz_key *mutex) { rz_acquire(*mutex); }
   RZ_LIBC(int, name, (T *object), (object), BEFORE(), AFTER(if (result == 0) { RENEWS(object); }))
 
 WAITING(pthread_mutex_t, pthread_mutex_lock, pthread_mutex_trylock, pthread_mutex_timedlock, TOOK)
-WAITING_BY_CLOCK(pthread_mutex_t, pthread_mutex_clocklock, TOOK)
 GIVING(pthread_mutex_t, pthread_mutex_unlock, RELEASES(object))
 DESTROYING(pthread_mutex_t, pthread_mutex_destroy)
 RZ_LIBC(int, pthread_mutex_init, (pthread_mutex_t *mutex, const void *how), (mutex, how),
@@ -74,20 +73,24 @@ GIVING(int, pthread_spin_unlock, RELEASES(object))
 #define TOOK_ALONE if (SUCCEEDED) { ACQUIRES(object); ACQUIRES(RZ_KEY(RZ_READERS, object)); }
 WAITING(pthread_rwlock_t, pthread_rwlock_rdlock, pthread_rwlock_tryrdlock,
         pthread_rwlock_timedrdlock, TOOK)
-WAITING_BY_CLOCK(pthread_rwlock_t, pthread_rwlock_clockrdlock, TOOK)
 WAITING(pthread_rwlock_t, pthread_rwlock_wrlock, pthread_rwlock_trywrlock,
         pthread_rwlock_timedwrlock, TOOK_ALONE)
-WAITING_BY_CLOCK(pthread_rwlock_t, pthread_rwlock_clockwrlock, TOOK_ALONE)
 GIVING(pthread_rwlock_t, pthread_rwlock_unlock,
        RELEASES(RZ_KEY(object->__data.__cur_writer ? RZ_ITSELF : RZ_READERS, object)))
 DESTROYING(pthread_rwlock_t, pthread_rwlock_destroy)
 
 WAITING(sem_t, sem_wait, sem_trywait, sem_timedwait, TOOK)
-WAITING_BY_CLOCK(sem_t, sem_clockwait, TOOK)
 GIVING(sem_t, sem_post, RELEASES(object))
 DESTROYING(sem_t, sem_destroy)
 RZ_LIBC(int, sem_getvalue, (sem_t *object, int *to), (object, to),
         BEFORE(USES(object)), AFTER(TOOK; WRITES_RESULT(to)))
+
+// One call on System V's semaphores may both post and wait.
+#define WAITED if (result == 0) ACQUIRES(RZ_KEY_SYSTEM_V)
+RZ_LIBC(int, semop, (int set, void *steps, size_t n), (set, steps, n),
+        BEFORE(RELEASES(RZ_KEY_SYSTEM_V)), AFTER(WAITED))
+RZ_LIBC(int, semtimedop, (int set, void *steps, size_t n UNTIL), (set, steps, n, deadline),
+        BEFORE(RELEASES(RZ_KEY_SYSTEM_V)), AFTER(WAITED))
 
 // A wait may end for no reason, so only its mutex orders anything.
 #define CONDITION_WAIT(C, M, name, parameters, ...) \
@@ -96,7 +99,6 @@ RZ_LIBC(int, sem_getvalue, (sem_t *object, int *to), (object, to),
           BEFORE(USES(condition); USES(mutex); LETS_GO_OF(mutex)), AFTER())
 CONDITION_WAIT(pthread_cond_t, pthread_mutex_t, pthread_cond_wait, )
 CONDITION_WAIT(pthread_cond_t, pthread_mutex_t, pthread_cond_timedwait, UNTIL, deadline)
-CONDITION_WAIT(pthread_cond_t, pthread_mutex_t, pthread_cond_clockwait, BY_CLOCK, clock, deadline)
 CONDITION_WAIT(cnd_t, mtx_t, cnd_wait, )
 CONDITION_WAIT(cnd_t, mtx_t, cnd_timedwait, UNTIL, deadline)
 GIVING(pthread_cond_t, pthread_cond_signal, )
@@ -117,10 +119,20 @@ RZ_LIBC(int, pthread_tryjoin_np, (pthread_t thread, void **to), (thread, to),
         BEFORE(JOINS(thread)), AFTER(JOINED))
 RZ_LIBC(int, pthread_timedjoin_np, (pthread_t thread, void **to UNTIL), (thread, to, deadline),
         BEFORE(JOINS(thread)), AFTER(JOINED))
-RZ_LIBC(int, pthread_clockjoin_np, (pthread_t thread, void **to BY_CLOCK),
-        (thread, to, clock, deadline), BEFORE(JOINS(thread)), AFTER(JOINED))
 RZ_LIBC(int, thrd_join, (thrd_t thread, int *to), (thread, to),
         BEFORE(JOINS(thread)), AFTER(JOINED))
+
+#if __GLIBC_PREREQ(2, 30)
+WAITING_BY_CLOCK(pthread_mutex_t, pthread_mutex_clocklock, TOOK)
+WAITING_BY_CLOCK(pthread_rwlock_t, pthread_rwlock_clockrdlock, TOOK)
+WAITING_BY_CLOCK(pthread_rwlock_t, pthread_rwlock_clockwrlock, TOOK_ALONE)
+WAITING_BY_CLOCK(sem_t, sem_clockwait, TOOK)
+CONDITION_WAIT(pthread_cond_t, pthread_mutex_t, pthread_cond_clockwait, BY_CLOCK, clock, deadline)
+#endif
+#if __GLIBC_PREREQ(2, 31)
+RZ_LIBC(int, pthread_clockjoin_np, (pthread_t thread, void **to BY_CLOCK),
+        (thread, to, clock, deadline), BEFORE(JOINS(thread)), AFTER(JOINED))
+#endif
 
 RZ_LIBC_VOID(funlockfile, (void *object), (object), RELEASES(object))
 RZ_LIBC(int, ftrylockfile, (void *object), (object), BEFORE(), AFTER(TOOK))

@@ -72,6 +72,19 @@ WITHOUT_EFFECT(AnnotateEnableRaceDetection)
 WITHOUT_EFFECT(AnnotateMemoryIsInitialized)
 WITHOUT_EFFECT(AnnotateMemoryIsUninitialized)
 WITHOUT_EFFECT(AnnotateThreadName)
+WITHOUT_EFFECT(AnnotateExpectRace)
+WITHOUT_EFFECT(AnnotateFlushExpectedRaces)
+WITHOUT_EFFECT(AnnotateFlushState)
+WITHOUT_EFFECT(AnnotateMutexIsNotPHB)
+WITHOUT_EFFECT(AnnotateMutexIsUsedAsCondVar)
+WITHOUT_EFFECT(AnnotateNoOp)
+WITHOUT_EFFECT(AnnotatePCQCreate)
+WITHOUT_EFFECT(AnnotatePCQDestroy)
+WITHOUT_EFFECT(AnnotatePCQGet)
+WITHOUT_EFFECT(AnnotatePCQPut)
+WITHOUT_EFFECT(AnnotatePublishMemoryRange)
+WITHOUT_EFFECT(AnnotateUnpublishMemoryRange)
+WITHOUT_EFFECT(AnnotateTraceMemory)
 
 RZ_EXPORT void __tsan_external_read(uintptr_t object) { rz_mode_check(NULL, object, 1, false); }
 RZ_EXPORT void __tsan_external_write(uintptr_t object) { rz_mode_check(NULL, object, 1, true); }
@@ -101,6 +114,8 @@ RZ_EXPORT void __tsan_switch_to_fiber(rz_key fiber) {
 
 ANNOTATION(AnnotateHappensBefore, rz_key key) { rz_release(key); }
 ANNOTATION(AnnotateHappensAfter, rz_key key) { rz_acquire(key); }
+ANNOTATION(WTFAnnotateHappensBefore, rz_key key) { rz_release(key); }
+ANNOTATION(WTFAnnotateHappensAfter, rz_key key) { rz_acquire(key); }
 ANNOTATION(AnnotateRWLockAcquired, void *lock, long is_writer) { lock_taken(lock, !is_writer); }
 ANNOTATION(AnnotateRWLockReleased, void *lock, long is_writer) { lock_given(lock, !is_writer); }
 ANNOTATION(AnnotateNewMemory, uintptr_t begin, size_t size) {
@@ -132,3 +147,6 @@ static void declare_benign(uintptr_t begin, size_t size) {
 
 ANNOTATION(AnnotateBenignRace, uintptr_t address) { declare_benign(address, 1); }
 ANNOTATION(AnnotateBenignRaceSized, uintptr_t begin, size_t size) { declare_benign(begin, size); }
+ANNOTATION(WTFAnnotateBenignRaceSized, uintptr_t begin, size_t size) {
+  declare_benign(begin, size);
+}

@@ -8,14 +8,9 @@
 //   __redzone_atomic_end(stripe, address, size, operation, order)
 //
 // Orders are C's __ATOMIC_ constants. instrument/race/atomics.py is the other end.
-#include "race/access.h"
-#include "race/sync.h"
+#include "race/atomics.h"
 
-enum operation {
-  READS_VALUE = 1,
-  WRITES_VALUE = 2,
-  IS_UNCHECKED = 4, // it orders, but is not looked at for races
-};
+#include "race/access.h"
 
 // Compilers treat consume as acquire. The high bits are hints for lock elision.
 RZ_INLINE bool acquires(int order) {
@@ -24,9 +19,10 @@ RZ_INLINE bool acquires(int order) {
 RZ_INLINE bool releases(int order) { return (order & 7) >= __ATOMIC_RELEASE; }
 
 RZ_INLINE void record_atomic(rz_racer *self, const void *frame, uintptr_t address, size_t size,
-                             enum operation operation) {
-  if (!(operation & IS_UNCHECKED))
-    rz_access_from(self, frame, NULL, address, size, operation & WRITES_VALUE ? RZ_CELL_WRITE : 0);
+                             enum rz_atomic_operation operation) {
+  if (!(operation & RZ_ATOMIC_UNCHECKED))
+    rz_access_from(self, frame, NULL, address, size,
+                   operation & RZ_ATOMIC_WRITES ? RZ_CELL_WRITE : 0);
 }
 
 // An update continues every release sequence. A store ends them, though by C11 not those that its
@@ -52,18 +48,24 @@ RZ_EXPORT struct rz_stripe *__redzone_atomic_begin(const volatile char *address)
   return rz_enter() ? rz_stripe_lock((rz_key)address) : NULL;
 }
 
-RZ_EXPORT void __redzone_atomic_end(struct rz_stripe *stripe, uintptr_t address, size_t size,
-                                    enum operation operation, int order) {
+__attribute__((always_inline)) void rz_atomic_end(const void *frame, struct rz_stripe *stripe,
+                                                  uintptr_t address, size_t size,
+                                                  enum rz_atomic_operation operation, int order) {
   if (!stripe)
     return;
   rz_racer *self = rz_own_racer;
-  if (operation & READS_VALUE)
+  if (operation & RZ_ATOMIC_READS)
     rz_sync_take(self, address, acquires(order));
-  record_atomic(self, __builtin_frame_address(0), address, size, operation);
-  if (operation & WRITES_VALUE)
-    publish(self, address, operation & READS_VALUE, order);
+  record_atomic(self, frame, address, size, operation);
+  if (operation & RZ_ATOMIC_WRITES)
+    publish(self, address, operation & RZ_ATOMIC_READS, order);
   rz_stripe_unlock(stripe);
   rz_leave(self);
+}
+
+RZ_EXPORT void __redzone_atomic_end(struct rz_stripe *stripe, uintptr_t address, size_t size,
+                                    enum rz_atomic_operation operation, int order) {
+  rz_atomic_end(__builtin_frame_address(0), stripe, address, size, operation, order);
 }
 
 RZ_INLINE uint64_t load_value(uintptr_t address, size_t size) {
@@ -80,8 +82,8 @@ RZ_INLINE uint64_t load_value(uintptr_t address, size_t size) {
 }
 
 // A load of up to 8 bytes is made here, where it seldom needs the lock.
-RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size, enum operation operation,
-                                         int order) {
+RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size,
+                                         enum rz_atomic_operation operation, int order) {
   rz_racer *self = rz_is_solo() ? NULL : (load_value(address, size), rz_enter());
   uint64_t value = load_value(address, size);
   if (!self)

@@ -18,13 +18,13 @@ X(mlock) X(munlock) X(shmget) X(shmat) X(shmdt) X(sbrk) X(memfd_create) X(shm_op
 X(process_vm_readv) X(process_vm_writev) X(dlclose)
 
 // Locks and waits. A try, and sem_post, never wait.
-X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) X(pthread_mutex_unlock)
+X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_mutex_unlock)
 X(pthread_spin_lock) X(pthread_rwlock_rdlock) X(pthread_rwlock_timedrdlock)
-X(pthread_rwlock_clockrdlock) X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock)
-X(pthread_rwlock_clockwrlock) X(pthread_rwlock_unlock) X(pthread_cond_init) X(pthread_cond_destroy)
-X(pthread_cond_wait) X(pthread_cond_timedwait) X(pthread_cond_clockwait) X(pthread_cond_signal)
+X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock)
+X(pthread_rwlock_unlock) X(pthread_cond_init) X(pthread_cond_destroy)
+X(pthread_cond_wait) X(pthread_cond_timedwait) X(pthread_cond_signal)
 X(pthread_cond_broadcast) X(pthread_barrier_wait) X(pthread_join) X(pthread_timedjoin_np)
-X(pthread_clockjoin_np) X(sem_wait) X(sem_timedwait) X(sem_clockwait) X(mtx_lock) X(mtx_timedlock)
+X(sem_wait) X(sem_timedwait) X(mtx_lock) X(mtx_timedlock)
 X(mtx_unlock) X(cnd_wait) X(cnd_timedwait) X(cnd_signal) X(cnd_broadcast) X(thrd_join) X(flockfile)
 X(sigwait) X(sigwaitinfo) X(sigtimedwait) X(sigsuspend) X(flock) X(lockf) X(lockf64) X(semop)
 X(semtimedop) X(msgsnd) X(msgrcv) X(mq_send) X(mq_receive) X(mq_timedsend) X(mq_timedreceive)
@@ -74,6 +74,13 @@ X(fgetpos64) X(fsetpos) X(fsetpos64) X(rewind) X(setbuf) X(setbuffer) X(setlineb
 // Throwing.
 X(_Unwind_RaiseException) X(_Unwind_Resume_or_Rethrow)
 
+#if __GLIBC_PREREQ(2, 30)
+X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock)
+X(pthread_cond_clockwait) X(sem_clockwait)
+#endif
+#if __GLIBC_PREREQ(2, 31)
+X(pthread_clockjoin_np)
+#endif
 #if __GLIBC_PREREQ(2, 33)
 X(stat) X(stat64) X(lstat) X(lstat64) X(fstat) X(fstat64) X(fstatat) X(fstatat64)
 #endif

@@ -1,0 +1,88 @@
+"""The names that a program, or a check of clang's, may use of each runtime.
+
+They are made weak, so that a shared library links under --no-undefined. A weak name that nothing
+defines would link too, and be null. So each is spelt out here, and any other fails the link.
+"""
+
+from itertools import product
+
+from redzone.modes import Mode
+
+
+def _names(*parts: str) -> frozenset[str]:
+    """Each way to join one word from every part. A lone dash is an empty word."""
+    choices = ([word.strip("-") for word in part.split()] for part in parts)
+    return frozenset(map("".join, product(*choices)))
+
+
+_UBSAN = (
+    _names(
+        "__ubsan_handle_",
+        """add_overflow sub_overflow mul_overflow divrem_overflow negate_overflow pointer_overflow
+        vla_bound_not_positive load_invalid_value shift_out_of_bounds out_of_bounds invalid_builtin
+        local_out_of_bounds float_cast_overflow implicit_conversion type_mismatch_v1 nonnull_arg
+        alignment_assumption function_type_mismatch nullability_arg nonnull_return_v1
+        nullability_return_v1 dynamic_type_cache_miss""",
+        "- _abort",
+    )
+    | _names("__ubsan_", "handle_builtin_unreachable handle_missing_return vptr_type_cache")
+)  # fmt: skip
+_COVERAGE = (
+    _names("__sanitizer_cov_", "8bit_counters bool_flag pcs cfs trace_pc_guard", "_init")
+    | _names("__sanitizer_cov_trace_", "pc_guard pc_indir switch div4 div8 gep")
+    | _names("__sanitizer_cov_trace_", "cmp const_cmp", "1 2 4 8")
+    | _names("__sanitizer_cov_", "load store", "1 2 4 8 16")
+    | {"__sancov_lowest_stack"}
+)
+_COMMON = _UBSAN | _COVERAGE | _names("__sanitizer_unaligned_", "load store", "16 32 64")
+
+_ADDRESS = (
+    _names("__lsan_", "ignore_object disable enable do_leak_check do_recoverable_leak_check")
+    | _names("__lsan_", "register unregister", "_root_region")
+    | _names("__asan_", "poison unpoison", "_memory_region")
+    | _names("__asan_", "address region", "_is_poisoned")
+    | _names("__asan_", "poison_cxx_array_cookie load_cxx_array_cookie handle_no_return")
+    | _names("__sanitizer_", "annotate_ verify_", "- double_ended_", "contiguous_container")
+    | _names("__sanitizer_", "- double_ended_", "contiguous_container_find_bad_address")
+    | _names("__sanitizer_", "start finish", "_switch_fiber")
+    | {"__sanitizer_copy_contiguous_container_annotations"}
+)
+
+_RACE = (
+    _names("__tsan_", "init acquire release flush_memory check_no_mutexes_held")
+    | _names("__tsan_", "read write", "1 2 4 8 16 _range", "- _pc")
+    | _names("__tsan_unaligned_", "read write", "2 4 8 16")
+    | _names("__tsan_", "func_entry func_exit vptr_read vptr_update memcpy memmove memset")
+    | _names(
+        "__tsan_atomic",
+        "8_ 16_ 32_ 64_ 128_",
+        """load store exchange fetch_add fetch_sub fetch_and fetch_or fetch_xor fetch_nand
+        compare_exchange_strong compare_exchange_weak compare_exchange_val""",
+    )
+    | _names("__tsan_atomic_", "thread signal", "_fence")
+    | _names("__tsan_mutex_", "create destroy")
+    | _names("__tsan_mutex_", "pre_ post_", "lock unlock signal divert")
+    | _names("__tsan_external_", "read write register_tag register_header assign_tag")
+    | _names("__tsan_", "create destroy get_current switch_to", "_fiber")
+    | _names("__tsan_", "set_fiber_name ignore_thread_begin ignore_thread_end")
+    | _names("Annotate WTFAnnotate", "HappensBefore HappensAfter BenignRaceSized")
+    | _names("AnnotateIgnore", "Reads Writes Sync", "Begin End")
+    | _names("AnnotateRWLock", "Create CreateStatic Destroy Acquired Released")
+    | _names("AnnotateCondVar", "Signal SignalAll Wait")
+    | _names("Annotate", "BenignRace NewMemory ThreadName EnableRaceDetection")
+    | _names("AnnotateMemoryIs", "Initialized Uninitialized")
+)
+
+_TAG = _names(
+    "__hwasan_",
+    """init tag_memory tag_pointer get_tag_from_pointer test_shadow handle_longjmp handle_vfork
+    enable_allocator_tagging""",
+)
+
+_REALTIME = _names("__rtsan_", "disable enable")
+
+_BY_RUNTIME = {"address": _ADDRESS, "race": _RACE, "tag": _TAG, "realtime": _REALTIME}
+
+
+def interface_of(mode: Mode) -> frozenset[str]:
+    return _COMMON.union(_BY_RUNTIME.get(mode.runtime, ()))
