@@ -64,7 +64,7 @@ def test_cmake_finds_an_archiver_for_lto():
     with open("CMakeLists.txt", "a") as project:
         project.write("include(CheckIPOSupported)\ncheck_ipo_supported()\n")
     succeed("cmake", "--build", "build")
-    assert Path("build/CMakeFiles/greet.dir/greet.c.o").read_bytes().startswith(b"BC")
+    assert b"BC\xc0\xde" in Path("build/CMakeFiles/greet.dir/greet.c.o").read_bytes()
     assert_greeting_overflows("build/main")
 
 

@@ -13,6 +13,7 @@ from support import (
     findings_of,
     kinds_of,
     succeed,
+    write,
 )
 
 from redzone.modes import MODES
@@ -63,3 +64,19 @@ def test_fat_object_is_checked_however_it_is_linked():
     for flags in ([], ["-flto", "-ffat-lto-objects"]):
         succeed(CC, "main.o", *flags)
         assert_overflows("./a.out")
+
+
+@each_kind
+@pytest.mark.parametrize("flags", ["", "-fwhole-program-vtables -fvisibility=hidden"])
+def test_link_still_optimises_across_units(kind, flags):
+    """The link succeeds only if it sees that `absent` is never called."""
+    write("flag.cpp", "bool is_wanted() { return false; }")
+    text = """
+        struct Base { virtual int status() { return 0; } } object, *volatile pointer = &object;
+        bool is_wanted();
+        int absent();
+        int main() { return is_wanted() ? absent() : pointer->status(); }
+    """
+    succeed(CXX, "-O2", kind, *flags.split(), "-c", "flag.cpp", write("main.cpp", text))
+    succeed(CXX, "-O2", kind, *flags.split(), "flag.o", "main.o")
+    assert_clean("./a.out")

@@ -112,10 +112,25 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         if debugging("verify"):
             module.verify()
         module.write(bitcode)
-        _run_stage(_staged(job, job.output_kind or "", "-disable-llvm-passes", source=bitcode))
+        action = job.output_kind or ""
+        if action == "-emit-obj" and "-ffat-lto-objects" in job:
+            if "-fwhole-program-vtables" in job:  # only the link can make code of its type tests
+                action = "-emit-llvm-bc"
+            else:
+                _embed_for_lto(job, module, bitcode)
+        _run_stage(_staged(job, action, "-disable-llvm-passes", source=bitcode))
     except StageFailedError as failure:
         return _explain_failure(job, failure, scratch)
     return 0
+
+
+def _embed_for_lto(job: Job, module: llvm.Module, bitcode: str) -> None:
+    """Rewrite the module's file so that its object also holds the checked bitcode."""
+    embedded = f"{bitcode}.lto"
+    _run_stage(_staged(job, "-emit-llvm-bc", "-disable-llvm-passes", source=bitcode, to=embedded))
+    path = "".join(f"\\{byte:03o}" for byte in os.fsencode(embedded))
+    module.append_assembly(f'.pushsection .llvm.lto,"e",%llvm_lto\n.incbin "{path}"\n.popsection')
+    module.write(bitcode)
 
 
 def _apply_ignore_lists(job: Job, request: Request, scratch: str) -> tuple[str, ...]:

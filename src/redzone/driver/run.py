@@ -100,7 +100,8 @@ def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
         flags.append("-fcolor-diagnostics")  # clang cannot see the terminal through our pipe
     wants_lto = any(word.startswith("-flto") for word in request.clang_arguments)
     if wants_lto and not (toolchain.prefix / "lib" / "LLVMgold.so").exists():
-        flags.append("-fuse-ld=lld")
+        # The system's tools cannot read this clang's bitcode, and Meson chooses its own archiver.
+        flags += ["-fuse-ld=lld", *["-ffat-lto-objects"] * ("-S" not in request.clang_arguments)]
     return ["--start-no-unused-arguments", *flags, "--end-no-unused-arguments"]
 
 
