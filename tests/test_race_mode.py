@@ -203,6 +203,39 @@ def test_copy_of_a_busy_process_does_not_hang(level):
     assert_clean("./program")
 
 
+def test_program_hears_of_a_race_and_has_the_last_word():
+    text = """
+        #include "races.h"
+        #include <sanitizer/tsan_interface.h>
+        static short *block;
+        void __tsan_on_initialize(void) { puts("start"); }
+        int __tsan_on_finalize(int has_failed) { return printf("end %d\\n", has_failed), 0; }
+        void __tsan_on_report(void *report) {
+          const char *kind, *name;
+          int n, accesses, thread, size, is_write;
+          void *address, *begin, *pcs[8];
+          unsigned long extent;
+          CHECK(report == __tsan_get_current_report());
+          __tsan_get_report_data(report, &kind, &n, &n, &accesses, &n, &n, &n, &n, pcs, 8);
+          for (int i = 0; i < accesses; i++) {
+            __tsan_get_report_mop(report, i, &thread, &address, &size, &is_write, &n, pcs, 8);
+            CHECK(address == block + 1 && pcs[0]);
+            printf("%s T%d %d %d\\n", kind, thread, size, is_write);
+          }
+          __tsan_get_report_loc(report, 0, &kind, &address, &begin, &extent, &n, &n, &n, pcs, 8);
+          __tsan_get_report_thread(report, 0, &n, &(uint64_t){0}, &n, &name, &thread, pcs, 8);
+          printf("%s %lu %d T%d\\n", kind, extent, begin == block, thread);
+        }
+        static void first(void) { block[1] = 1, next_turn(); }
+        static void second(void) { wait_turn(1); keep(block[1]); }
+        int main(void) { block = malloc(6), together(first, second); }
+    """
+    done = run(support.build(text, "--race", f"-I{RACES}"))
+    assert done.returncode == 0
+    expected = ["start", "data-race T2 2 0", "data-race T1 2 1", "heap 6 1 T0", "end 1"]
+    assert done.stdout.splitlines() == expected
+
+
 def test_thousand_live_threads():
     text = """
         #include "races.h"

@@ -37,6 +37,14 @@ def test_runtime_defines_every_name_that_is_made_weak(mode):
     assert interface_of(mode) - symbols("--defined-only", "--extern-only", object_) == set()
 
 
+def test_race_mode_has_all_that_tsans_headers_declare():
+    source = "#include <sanitizer/tsan_interface.h>\n#include <sanitizer/tsan_interface_atomic.h>"
+    declared = set(re.findall(r"(__tsan_\w+)\(", succeed(CC, "-E", "-", stdin=source).stdout))
+    hooks = {name for name in declared if name.startswith(("__tsan_on_", "__tsan_default_"))}
+    assert "__tsan_acquire" in declared
+    assert declared - hooks - interface_of(MODES["race"]) == set()
+
+
 @each_mode
 def test_name_that_the_runtime_lacks_fails_the_link(mode):
     names = [

@@ -65,6 +65,8 @@ _RACE = (
     | _names("__tsan_external_", "read write register_tag register_header assign_tag")
     | _names("__tsan_", "create destroy get_current switch_to", "_fiber")
     | _names("__tsan_", "set_fiber_name ignore_thread_begin ignore_thread_end")
+    | _names("__tsan_get_report_", "data stack mop loc mutex thread unique_tid")
+    | {"__tsan_get_current_report"}
     | _names("Annotate WTFAnnotate", "HappensBefore HappensAfter BenignRaceSized")
     | _names("AnnotateIgnore", "Reads Writes Sync", "Begin End")
     | _names("AnnotateRWLock", "Create CreateStatic Destroy Acquired Released")

@@ -81,6 +81,7 @@ void rz_start(char **environment) {
   if (RZ_MODE_HAS_HEAP)
     rz_observers_init();
   pthread_atfork(rz_before_fork, rz_after_fork, rz_after_fork_in_child);
+  RZ_ORDERING(rz_race_started());
 }
 
 static void start_from_loader(int count, char **arguments, char **environment) {

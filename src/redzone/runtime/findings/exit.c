@@ -80,7 +80,9 @@ void rz_exit_check_leaks(int status, void *unused) {
 static void at_exit(int status, void *unused) {
   rz_exit_check_leaks(status, unused);
   rz_findings_flush();
-  if (rz_findings_fail_program() && status == 0)
+  bool has_failed = rz_findings_fail_program();
+  RZ_ORDERING(has_failed = rz_race_verdict(has_failed));
+  if (has_failed && status == 0)
     exit_as_failed();
 }
 

@@ -3,6 +3,7 @@
 
 #include "race/cell.h"
 #include "race/clock.h"
+#include "race/observers.h"
 #include "race/order.h"
 
 #define RZ_MODE_NAME "race"

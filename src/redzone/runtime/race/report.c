@@ -76,36 +76,54 @@ static bool was_asked_enough(const struct rz_race *race) {
   return ++tally->count > ENOUGH && !rz_options.shows_repeats;
 }
 
-static void record_access(rz_cell cell, uintptr_t address, size_t size) {
-  rz_record_text("access", cell & RZ_CELL_WRITE ? "write" : "read");
-  rz_record_address("address", address);
-  if (size)
-    rz_record_number("size", size);
-  if (site_in(cell)->via)
-    rz_record_text("via", site_in(cell)->via);
-  else if (!(cell & RZ_CELL_PLAIN))
+static struct rz_racing_access racing_access(rz_cell cell, uintptr_t address, size_t size,
+                                             struct rz_trace stack) {
+  return (struct rz_racing_access){.thread = (int)rz_batch_of(cell).thread,
+                                   .address = address,
+                                   .size = size,
+                                   .is_write = cell & RZ_CELL_WRITE,
+                                   .is_atomic = !site_in(cell)->via && !(cell & RZ_CELL_PLAIN),
+                                   .stack = stack};
+}
+
+static void record_access(const struct rz_racing_access *access, const char *via) {
+  rz_record_text("access", access->is_write ? "write" : "read");
+  rz_record_address("address", access->address);
+  if (access->size)
+    rz_record_number("size", access->size);
+  if (via)
+    rz_record_text("via", via);
+  if (access->is_atomic)
     rz_record_flag("atomic", true);
 }
 
 static void report_race(const struct rz_race *race) {
   uintptr_t address = first_shared_byte(race);
-  if (!is_trustworthy(site_in(race->own)) || !is_trustworthy(site_in(race->other)) ||
-      rz_range_has(rz_cxx_library, address) || was_asked_enough(race))
+  const struct rz_site *own = site_in(race->own);
+  const struct rz_site *other = site_in(race->other);
+  if (!is_trustworthy(own) || !is_trustworthy(other) || rz_range_has(rz_cxx_library, address) ||
+      was_asked_enough(race))
     return;
-  uintptr_t pcs[RZ_TRACE_LIMIT];
-  rz_finding_begin_anyway("data-race", rz_trace_unwind(pcs));
+  uintptr_t pcs[2][RZ_TRACE_LIMIT];
   // Of what a loop accesses, only the element that races is shown. The use of a lock has no size.
-  size_t size = site_in(race->own)->size ?: race->access.end - race->access.begin;
-  record_access(race->own, address - (address - race->access.begin) % size,
-                race->own & RZ_CELL_PLAIN || !site_in(race->own)->via ? size : 0);
+  size_t size = own->size ?: race->access.end - race->access.begin;
+  struct rz_racing_access later =
+      racing_access(race->own, address - (address - race->access.begin) % size,
+                    race->own & RZ_CELL_PLAIN || !own->via ? size : 0, rz_trace_unwind(pcs[0]));
+  struct rz_racing_access earlier =
+      racing_access(race->other, address, other->size, rz_site_trace(other, pcs[1]));
+  rz_finding_begin_anyway("data-race", later.stack);
+  record_access(&later, own->via);
   rz_record_address("first_invalid", address);
   rz_record_open("previous", '{');
-  record_access(race->other, address, site_in(race->other)->size);
-  rz_record_thread("thread", rz_batch_of(race->other).thread);
-  rz_record_trace("stack", rz_site_trace(site_in(race->other), pcs));
+  record_access(&earlier, other->via);
+  rz_record_thread("thread", earlier.thread);
+  rz_record_trace("stack", earlier.stack);
   rz_record_close('}');
   rz_mode_describe(address);
-  rz_finding_end();
+  bool is_suppressed = rz_finding_end();
+  if (!is_suppressed)
+    rz_race_observe(&(struct rz_race_report){{later, earlier}, address});
 }
 
 RZ_COLD void rz_report_races(rz_racer *self) {
