@@ -161,6 +161,81 @@ def test_c_and_cxx_share_a_struct():
     assert only_finding("./main", "pun")["access_type"] == "int"
 
 
+FILLING = """
+    struct stream { long total; int *out; };
+    static int *kept;
+    void fill(int *to) { to[0] = to[300] = 0; }
+    void inflate(struct stream *stream) { *stream->out = 1; }
+    void keep(int *to) { kept = to; }
+    void fill_kept(void) { *kept = 2; }
+    static _Alignas(16) int own[4];
+    int *next(void) { *own = 3; return own; }
+    void each(void (*visit)(void *)) { for (int i = 0; i < 2; i++) *own = i, visit(own); }
+"""
+FILLED = """
+    #include <stdlib.h>
+    #include <sys/time.h>
+    struct stream { long total; int *out; };
+    void fill(int *), inflate(struct stream *), keep(int *), fill_kept(void);
+    void each(void (*)(void *));
+    int *next(void);
+    static volatile long sum;
+    static void *used(void *at) { return ((float *)at)[0] = ((float *)at)[300] = 0, at; }
+    static void convert(void *cell) { *(float *)cell = *(int *)cell; }
+    int main(int count, char **words) {
+      int *block = malloc(2000);
+      union { float real; int whole; } local;
+      float declared[301];
+      if (count > 1) {
+        if (*words[1] == 'd') fill((int *)declared), sum += *(int *)declared;
+        if (*words[1] == 'a') fill(block), used(block), sum += *block;
+        return 0;
+      }
+      inflate(&(struct stream){0, used(block)}), sum += *block;
+      fill(used(block)), sum += block[0] + block[300];
+      keep(block), used(block), fill_kept(), sum += *block;
+      gettimeofday(used(block), 0), sum += *(long *)block;
+      *(float *)&local = 1, inflate(&(struct stream){0, (int *)&local}), sum += *(int *)&local;
+      convert(next()), convert(next());
+      each(convert);
+    }
+"""
+
+
+@pytest.mark.parametrize(("kind", "level"), [("-c", "-O0"), ("-c", "-O2"), ("-shared", "-O2")])
+def test_unchecked_library_may_store_any_type_where_it_can_reach(kind, level):
+    succeed(*CLANG, kind, "-fPIC", write("fill.c", FILLING), "-o", "fill.o")
+    program = build(FILLED, level, "./fill.o")
+    assert_clean(program)
+    for pun in ("declared", "after"):
+        assert types_in(findings_of(program, pun)) == [("int", "float")]
+
+
+@pytest.mark.parametrize("kind", ["-c", "-shared"])
+def test_call_of_checked_code_elsewhere_keeps_types(kind):
+    other = "void look(void *p) {} void call(int (*f)(void *), void *p) { f(p); }"
+    succeed(CC, "--mode=type", kind, "-fPIC", write("other.c", other), "-o", "other.o")
+    text = """
+        #include <stdio.h>
+        #include <stdlib.h>
+        void look(void *), call(int (*)(void *), void *);
+        static int peek(void *p) { return *(int *)p; }
+        int main(void) {
+          float *block = malloc(4);
+          *block = 1;
+          look(block), printf("%p", block), call(peek, block);
+        }
+    """
+    assert types_in(findings_of(build(text, "./other.o"))) == [("int", "float")]
+
+
+def test_flags_cannot_hide_a_placement_new():
+    source = Path(__file__).parent / "aliasing" / "placement.cpp"
+    flags = "-DFIXED", f"-I{source.parent.parent / 'corpus'}", "-std=c++20"
+    hiding = "-fdiscard-value-names", "-fno-check-new"
+    assert_clean(build(source.read_text(), *flags, *hiding, name="main.cpp"))
+
+
 def test_library_that_is_closed_leaves_names_and_no_types():
     library = """
         float table[1024] = {1};

@@ -171,6 +171,49 @@ def test_unchecked_library_that_blocks_or_jumps():
     assert only_finding(program, "decode")["stack"][0]["function"] == "decode"
 
 
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_library_keeps_its_own_pause_and_is_seen_to_call_libcs_wait(linker):
+    library = """
+        #include <sys/wait.h>
+        int pause = 1;
+        void toggle(void) { pause ^= 1; }
+        void reap(void) { wait(0); }
+    """
+    succeed(*CLANG, "-shared", "-fPIC", write("player.c", library), "-o", "libplayer.so")
+    text = """
+        extern int pause;
+        int link = 0;
+        void toggle(void), reap(void);
+        int main(int count, char **words) __attribute__((nonblocking)) {
+          count > 1 ? reap() : toggle();
+          return pause + link;
+        }
+    """
+    program = build(text, "./libplayer.so", f"-fuse-ld={linker}")
+    assert_clean(program)
+    assert only_finding(program, "reap")["via"] == "wait"
+
+
+def test_preloaded_runtime_does_the_same():
+    library = "int pause = 1; int toggle(void) { return pause ^= 1; }"
+    succeed(*CLANG, "-shared", "-fPIC", write("player.c", library), "-o", "libplayer.so")
+    plug_in = "#include <sys/wait.h>\nvoid reap(void) __attribute__((nonblocking)) { wait(0); }"
+    succeed(CC, "--mode=realtime", "-shared", "-fPIC", write("a.c", plug_in), "-o", "a.so")
+    host = "int toggle(void); void reap(void); int main() { if (!toggle()) reap(); }"
+    succeed(*CLANG, write("host.c", host), "./libplayer.so", "./a.so", "-o", "host")
+    assert calls_in(findings_of(REDZONE, "exec", "--mode=realtime", "--", "./host")) == ["wait"]
+
+
+def test_names_the_outermost_of_inlined_functions():
+    text = """
+        #include <stdlib.h>
+        static void inner(void) __attribute__((nonblocking)) { malloc(1); }
+        static void outer(void) __attribute__((nonblocking)) { inner(); }
+        int main(void) { outer(); }
+    """
+    assert only_finding(build(text, "-O2"))["nonblocking"] == "outer"
+
+
 def test_plug_in_of_a_plain_host():
     plug_in = write("plug_in.c", SEVERAL.replace("main", "start"))
     flags = ("-g", "-w", "-fPIC", "-shared", "-Wl,--no-undefined")

@@ -202,6 +202,55 @@ def test_fork_with_threads_running_gives_the_child_a_heap_of_its_own():
     assert only_finding(program, "overflow")["error"] == "heap-buffer-overflow"
 
 
+def test_fork_cuts_no_sleep_of_another_thread_short():
+    text = """
+        #include <errno.h>
+        #include <poll.h>
+        #include <pthread.h>
+        #include <semaphore.h>
+        #include <signal.h>
+        #include <stdatomic.h>
+        #include <stdlib.h>
+        #include <sys/epoll.h>
+        #include <sys/socket.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        enum { WAYS = 8 };
+        static int ends[2], set;
+        static sem_t never;
+        static sigset_t none;
+        static int rest(long way) {
+          struct timespec now, brief = {0, 200000};
+          struct epoll_event event;
+          clock_gettime(CLOCK_REALTIME, &now), now.tv_sec++;
+          switch (way) {
+          case 0: return usleep(50);
+          case 1: return poll(0, 0, 1);
+          case 2: return select(0, 0, 0, 0, &(struct timeval){0, 300});
+          case 3: return epoll_wait(set, &event, 1, 2);
+          case 4: return sem_timedwait(&never, &now);
+          case 5: return recv(ends[0], &event, 1, 0);
+          case 6: return sigtimedwait(&none, 0, &brief);
+          default: return pause();
+          }
+        }
+        static void *keep_resting(void *way) {
+          while (rest((long)way) >= 0 || errno != EINTR) free(malloc(8));
+          _exit(10 + (long)way);
+        }
+        int main(void) {
+          set = epoll_create(1);
+          socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+          setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){1}, 16);
+          pthread_t thread;
+          for (long way = 0; way < WAYS; way++)
+            pthread_create(&thread, 0, keep_resting, (void *)way);
+          for (int round = 0; round < 40; round++) fork() ? wait(0) : (_exit(0), 0);
+        }
+    """
+    assert_clean(build(text, "--mode=tag", "-O1"), timeout=60)
+
+
 def test_library_in_a_plain_program():
     flags = ("-g", "-fPIC", "-shared", "-Wl,--no-undefined")
     succeed(CC, "--mode=tag", *flags, write("a.c", OVERFLOW.replace("main", "work")), "-o", "a.so")

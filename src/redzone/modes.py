@@ -16,6 +16,7 @@ class Mode(NamedTuple):
     shared_sources: tuple[str, ...]  # globs for what else it needs from there
     optimiser_options: tuple[str, ...] = ()  # LLVM's own
     front_end_flags: tuple[str, ...] = ()
+    dropped_flags: tuple[str, ...] = ()  # the user's, which would undo those
     oldest_clang: int = 19
     machines: tuple[str, ...] = (X86_64,)
     stock_flags: tuple[str, ...] = ()  # what clang's own needs beside -fsanitize
@@ -143,6 +144,7 @@ TYPE = Mode(
     mark="sanitize_type",
     shared_sources=(*_WITH_HEAP, *_UNGUARDED, "optional/nonlocal.c"),
     front_end_flags=(_KEEP_NAMES, *_KEEP_SCOPES, "-fcheck-new"),  # which shows a placement new
+    dropped_flags=("-fdiscard-value-names", "-fno-check-new"),
     oldest_clang=20,
     not_for_d="LDC assumes no strict aliasing, so no D program can violate it",
 )

@@ -40,6 +40,8 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
     elif "-r" not in job:
         words[after_output:after_output] = runtime.program_inputs(toolchain, mode)
         words += _LIBRARIES
+        before_libc = words.index("-lc")
+        words[before_libc:before_libc] = runtime.inputs_before_libc(toolchain, mode)
     if sum(map(len, words)) > _LONGEST_COMMAND:
         listing = Path(scratch, "link.rsp")
         listing.write_bytes(

@@ -33,7 +33,7 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
     command = [
         *toolchain.command(cxx=cxx),
         *_our_flags(request, toolchain),
-        *request.clang_arguments,
+        *(word for word in request.clang_arguments if word not in request.mode.dropped_flags),
     ]
     with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
         plan = ask_clang(command, scratch)

@@ -178,6 +178,10 @@ class Builder:
     def stack_pointer(self) -> Value:
         return self.call(self.module.intrinsic("llvm.stacksave", self.module.pointer))
 
+    def return_slot(self) -> Value:
+        """Where the function's return address is."""
+        return self.call(self.module.intrinsic("llvm.addressofreturnaddress", self.module.pointer))
+
     def jump(self, target: Block) -> None:
         wide.BuildBr(self._handle, target)
 

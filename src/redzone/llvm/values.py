@@ -249,6 +249,10 @@ class Block(int):
         return Value(wide.BasicBlockAsValue(self)).name
 
     @property
+    def has_one_predecessor(self) -> bool:
+        return len(Value(wide.BasicBlockAsValue(self)).users()) == 1
+
+    @property
     def first(self) -> Value:
         return Value(wide.GetFirstInstruction(self))
 

@@ -4,11 +4,13 @@ import hashlib
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from redzone import llvm
 from redzone.errors import RedzoneError
 from redzone.modes import MACHINES, Mode
+from redzone.toolchain import common_names
 from redzone.toolchain.cache import cached
 from redzone.toolchain.find import Toolchain
 
@@ -45,6 +47,11 @@ def program_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
     return [str(folder / "runtime.o"), f"--dynamic-list={folder / 'exports'}"]
 
 
+def inputs_before_libc(toolchain: Toolchain, mode: Mode) -> list[str]:
+    """Those that must follow the program's own libraries."""
+    return common_names.inputs_in(_built(toolchain, mode, is_preloaded=False))
+
+
 def library_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
     """The same for a shared library, which uses the runtime of the program that loads it."""
     return [str(_built(toolchain, mode, is_preloaded=False) / "shim.o")] if mode.has_pass else []
@@ -72,17 +79,18 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
         mode.shared_sources,
     )
     digest = hashlib.sha256(ascii(identity).encode())
-    for source in (Path(__file__), *sorted(SOURCES.rglob("*.[ch]"))):
+    for source in (Path(__file__), Path(common_names.__file__), *sorted(SOURCES.rglob("*.[ch]"))):
         digest.update(source.read_bytes())
 
     def build(folder: Path, _: Path) -> None:
-        _compile_runtime(toolchain, mode, flags, folder)
+        _compile_runtime(toolchain, mode, flags, folder, is_preloaded=is_preloaded)
         if is_preloaded:
             _run(
                 toolchain,
                 "-shared",
                 "-Wl,-z,now",
                 folder / "runtime.o",
+                *common_names.inputs_in(folder),
                 "-o",
                 folder / "libredzone.so",
             )
@@ -92,7 +100,9 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
     return cached(f"{mode.runtime}-{digest.hexdigest()[:16]}", build)
 
 
-def _compile_runtime(toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path) -> None:
+def _compile_runtime(
+    toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path, *, is_preloaded: bool
+) -> None:
     # As one unit, so that the fast paths inline across files.
     whole, bitcode = folder / "runtime.c", folder / "runtime.bc"
     sources = sources_of(mode, toolchain.machine)
@@ -125,6 +135,12 @@ def _compile_runtime(toolchain: Toolchain, mode: Mode, flags: list[str], folder:
             llvm.Linkage.APPENDING,
         ):
             exported.append(symbol.name)
+    if names := common_names.among(exported):
+        if is_preloaded:
+            common_names.add_versioned(module, names, folder)
+        else:
+            common_names.write_archive(toolchain, names, folder, partial(_run, toolchain))
+        exported += names
     module.write(str(bitcode))
     (folder / "exports").write_text("{\n" + "".join(f"  {name};\n" for name in exported) + "};\n")
     _run(toolchain, *_CODE_FLAGS, "-c", bitcode, "-o", folder / "runtime.o")

@@ -1,10 +1,10 @@
 """Marks where nonblocking functions begin and end, and where blocking ones begin.
 
     void mix() [[clang::nonblocking]] {         void mix() {
-                                                  outer = nonblocking;
-                                                  nonblocking = outer ?: "mix";
+                                                  struct rz_region region = {..., "mix"};
+                                                  nonblocking++;
       work();                             ->      try { work(); }
-                                                  finally { nonblocking = outer; }
+                                                  finally { region.seal = 0; nonblocking--; }
     }                                           }
 
 `nonblocking` is the runtime's thread-local. A function that cannot reach other code needs no
@@ -16,9 +16,10 @@ from redzone.instrument.functions import changeable_functions, last_chance
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import d_name
 from redzone.instrument.unwinding import resume_before_leaving
-from redzone.llvm import Builder, Function, Module, Opcode, Predicate, Value, demangle
+from redzone.llvm import Builder, Function, Module, Opcode, Value, demangle
 
 NONBLOCKING, BLOCKING = "sanitize_realtime", "sanitize_realtime_blocking"
+_SEAL = 0x6E6F6E626C6F636B  # as in runtime/realtime/regions.h
 # The first use of a library's thread-local allocates it.
 _INTRINSICS_THAT_CALL = ("llvm.threadlocal.", "llvm.coro.")
 
@@ -55,20 +56,28 @@ def _mark_region(runtime: Runtime, function: Function) -> None:
     module, builder = runtime.module, Builder(runtime.module)
     resume_before_leaving(module, function)
     function.remove("memory")
-    variable = runtime.thread_local("nonblocking", module.pointer)
+    variable = runtime.thread_local("nonblocking", module.i64)
+    zero = module.zero(module.i64)
 
-    def address() -> Value:
-        return builder.intrinsic("llvm.threadlocal.address", variable)
+    def count() -> tuple[Value, Value]:
+        address = builder.intrinsic("llvm.threadlocal.address", variable)
+        return address, builder.load(module.i64, address, is_volatile=True)
 
+    record = builder.before(function.blocks()[0].first).allocate(module.i64.array_of(4), 8)
     builder.before(_first_step(function))
-    outer = builder.load(module.pointer, address(), is_volatile=True)
-    is_outermost = builder.compare(Predicate.EQ, outer, module.null)
-    inner = builder.select(is_outermost, _name_of(module, function), outer)
-    builder.store(inner, address(), is_volatile=True)
+    address, depth = count()
+    seal = builder.add(builder.word(record), _SEAL)
+    fields = seal, builder.return_slot(), _name_of(module, function), depth
+    for index, field in enumerate(fields):
+        builder.store(field, builder.offset(record, 8 * index), is_volatile=True)
+    builder.store(builder.add(depth, 1), address, is_volatile=True)
     for block in function.blocks():
         if block.terminator.opcode in (Opcode.RET, Opcode.RESUME):
             builder.before(last_chance(block.terminator))
-            builder.store(outer, address(), is_volatile=True)
+            builder.store(zero, record, is_volatile=True)
+            # A fiber may have entered the function in another thread.
+            address, depth = count()
+            builder.store(builder.intrinsic("llvm.usub.sat", depth, 1), address, is_volatile=True)
 
 
 def _first_step(function: Function) -> Value:

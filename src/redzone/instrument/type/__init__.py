@@ -11,6 +11,7 @@ from redzone.instrument.runtime import Runtime
 from redzone.instrument.type import accesses, globals, settle, variables
 from redzone.instrument.type.events import Markers, Verb
 from redzone.instrument.type.layouts import Layouts
+from redzone.instrument.type.lending import add_lending
 from redzone.instrument.type.lowering import Lowering
 from redzone.instrument.type.tables import Tables
 from redzone.instrument.type.tags import Tags
@@ -36,6 +37,7 @@ def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
         module = optimise(module)
 
     runtime, tables = Runtime(module), Tables(module)
+    add_lending(runtime)
     lowering = Lowering(runtime, tables)
     for event in markers.events_in(module):
         lowering.lower(event)

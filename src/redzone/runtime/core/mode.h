@@ -56,6 +56,10 @@
 #ifndef RZ_MODE_ON_FORKING // a statement, for before any of our locks is taken for a fork
 #define RZ_MODE_ON_FORKING() (void)0
 #endif
+#ifndef RZ_MODE_WHILE_ASLEEP // a declaration, for the scope of a call that a signal would cut short
+#define RZ_MODE_WHILE_ASLEEP (void)0
+#define RZ_MODE_IS_ASLEEP(thread) false // in such a scope, so a hold need not signal it
+#endif
 #ifndef RZ_MODE_ON_FAULT // true if it has mended the fault. It may also report it
 #define RZ_MODE_ON_FAULT(info, context) false
 #endif

@@ -8,8 +8,14 @@
   RZ_EXPORT __attribute__((weak)) type rz_own_##name(__VA_ARGS__) __asm__(#name); \
   type rz_own_##name(__VA_ARGS__)
 
-// The same, where the body calls the hidden function as RZ_REAL(name). One that glibc 2.28 lacks
-// must stand under __GLIBC_PREREQ, or a call of it would link there and find nothing behind it.
+// The same for a name that libraries also give to variables and functions of their own. It replaces
+// libc's alone: see toolchain/common_names.py.
+#define RZ_REPLACE_IN_LIBC(type, name, ...) \
+  RZ_EXPORT type rz_own_##name(__VA_ARGS__) __asm__("__redzone_libc_" #name); \
+  type rz_own_##name(__VA_ARGS__)
+
+// Like RZ_REPLACE, where the body calls the hidden function as RZ_REAL(name). One that glibc 2.28
+// lacks must stand under __GLIBC_PREREQ, or a call would link there and find nothing behind it.
 #define RZ_INTERCEPT(type, name, ...) RZ_HIDES(name) RZ_REPLACE(type, name, __VA_ARGS__)
 
 #define RZ_HIDES(name) \

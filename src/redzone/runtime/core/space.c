@@ -1,5 +1,4 @@
 // The fixed address ranges of a runtime that has the process to itself.
-#include "core/real.h"
 #include "core/restart.h"
 #include "core/system.h"
 
@@ -33,10 +32,4 @@ void *rz_private_memory(size_t size) {
   if (offset + size > RZ_PRIVATE_SIZE)
     RZ_FAIL("the runtime's tables are full: the program has too many threads at once.");
   return (void *)(RZ_PRIVATE_BASE + offset);
-}
-
-// Locking terabytes of reserved address space would exhaust the machine.
-RZ_REPLACE(int, mlockall, int flags) {
-  (void)flags;
-  return 0;
 }

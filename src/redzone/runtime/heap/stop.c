@@ -64,7 +64,7 @@ static void hold_still(int number, siginfo_t *info, void *context) {
 
 static bool is_at_large(const struct rz_thread *thread) {
   return thread != rz_self && RZ_LOAD(thread->state) == RZ_THREAD_RUNNING && thread->tid &&
-         RZ_LOAD(thread->last_hold) != rz_hold;
+         RZ_LOAD(thread->last_hold) != rz_hold && !RZ_MODE_IS_ASLEEP(thread);
 }
 
 // False if there is no such thread.

@@ -133,15 +133,15 @@ FLAGGED_VECTOR_FUNCTIONS(2)
 FLAGGED_VECTOR_FUNCTIONS(64v2)
 
 RZ_LIBC(ssize_t, read, (int fd, void *to, size_t n), (fd, to, n),
-        BEFORE(), AFTER(HEARD(fd); RECEIVED(to, n)))
+        BEFORE(SLEEPS), AFTER(HEARD(fd); RECEIVED(to, n)))
 RZ_LIBC(ssize_t, __read_chk, (int fd, void *to, size_t n, size_t room), (fd, to, n, room),
-        BEFORE(CLAIMS(to, n, room)), AFTER(HEARD(fd); RECEIVED(to, n)))
+        BEFORE(SLEEPS; CLAIMS(to, n, room)), AFTER(HEARD(fd); RECEIVED(to, n)))
 RZ_LIBC(ssize_t, write, (int fd, const void *from, size_t n), (fd, from, n),
-        BEFORE(SENDS(from, n); SIGNALS(fd)), AFTER())
+        BEFORE(SLEEPS; SENDS(from, n); SIGNALS(fd)), AFTER())
 RZ_LIBC(ssize_t, readv, (int fd, const struct iovec *v, int n), (fd, v, n),
-        BEFORE(), AFTER(HEARD(fd); SCATTERED(v, n)))
+        BEFORE(SLEEPS), AFTER(HEARD(fd); SCATTERED(v, n)))
 RZ_LIBC(ssize_t, writev, (int fd, const struct iovec *v, int n), (fd, v, n),
-        BEFORE(GATHERS(v, n); SIGNALS(fd)), AFTER(GATHERED(v, n)))
+        BEFORE(SLEEPS; GATHERS(v, n); SIGNALS(fd)), AFTER(GATHERED(v, n)))
 #if RZ_MODE_FINDS_RACES // they only order, and a program's own library may use these names
 RZ_LIBC(ssize_t, splice, (int from, off_t *from_at, int to, off_t *to_at, size_t n, unsigned flags),
         (from, from_at, to, to_at, n, flags),
@@ -154,28 +154,30 @@ RZ_LIBC(ssize_t, vmsplice, (int fd, const struct iovec *v, size_t n, unsigned fl
         (fd, v, n, flags), BEFORE(SIGNALS(fd)), AFTER(HEARD(fd); GATHERED(v, n)))
 RZ_LIBC(int, pipe, (int *ends), (ends), BEFORE(WRITES(ends, 2 * sizeof *ends)), AFTER())
 RZ_LIBC(int, poll, (struct pollfd *fds, nfds_t n, int timeout), (fds, n, timeout),
-        BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
+        BEFORE(SLEEPS; WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
 RZ_LIBC(int, __poll_chk, (struct pollfd *fds, nfds_t n, int timeout, size_t room),
-        (fds, n, timeout, room), BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
+        (fds, n, timeout, room),
+        BEFORE(SLEEPS; WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
 RZ_LIBC(int, ppoll, (struct pollfd *fds, nfds_t n, const void *timeout, const void *mask),
-        (fds, n, timeout, mask), BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
+        (fds, n, timeout, mask),
+        BEFORE(SLEEPS; WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
 RZ_LIBC(int, __ppoll_chk,
         (struct pollfd *fds, nfds_t n, const void *timeout, const void *mask, size_t room),
         (fds, n, timeout, mask, room),
-        BEFORE(WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
+        BEFORE(SLEEPS; WRITES(fds, rz_times(n, sizeof *fds))), AFTER(HEARD_ANY))
 RZ_LIBC(int, select, (int n, void *in, void *out, void *errors, void *timeout),
-        (n, in, out, errors, timeout), BEFORE(), AFTER(HEARD_ANY))
+        (n, in, out, errors, timeout), BEFORE(SLEEPS), AFTER(HEARD_ANY))
 RZ_LIBC(int, pselect, (int n, void *in, void *out, void *errors, void *timeout, void *mask),
-        (n, in, out, errors, timeout, mask), BEFORE(), AFTER(HEARD_ANY))
+        (n, in, out, errors, timeout, mask), BEFORE(SLEEPS), AFTER(HEARD_ANY))
 RZ_LIBC(int, epoll_ctl, (int set, int change, int fd, void *event), (set, change, fd, event),
         BEFORE(RELEASES(RZ_KEY_ANY_DESCRIPTOR)), AFTER())
 RZ_LIBC(int, epoll_wait, (int set, void *events, int n, int timeout), (set, events, n, timeout),
-        BEFORE(), AFTER(HEARD_ANY))
+        BEFORE(SLEEPS), AFTER(HEARD_ANY))
 RZ_LIBC(int, epoll_pwait, (int set, void *events, int n, int timeout, const void *mask),
-        (set, events, n, timeout, mask), BEFORE(), AFTER(HEARD_ANY))
+        (set, events, n, timeout, mask), BEFORE(SLEEPS), AFTER(HEARD_ANY))
 #if __GLIBC_PREREQ(2, 35)
 RZ_LIBC(int, epoll_pwait2, (int set, void *events, int n, const void *timeout, const void *mask),
-        (set, events, n, timeout, mask), BEFORE(), AFTER(HEARD_ANY))
+        (set, events, n, timeout, mask), BEFORE(SLEEPS), AFTER(HEARD_ANY))
 #endif
 RZ_LIBC(int, timerfd_settime, (int fd, int flags, const void *value, struct itimerspec *old),
         (fd, flags, value, old), BEFORE(WRITES_RESULT(old); SIGNALS(fd)), AFTER())
@@ -187,46 +189,47 @@ RZ_LIBC(ssize_t, getrandom, (void *to, size_t n, unsigned flags), (to, n, flags)
         BEFORE(WRITES(to, n)), AFTER())
 
 RZ_LIBC(ssize_t, recv, (int fd, void *to, size_t n, int flags), (fd, to, n, flags),
-        BEFORE(), AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
+        BEFORE(SLEEPS), AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
 RZ_LIBC(ssize_t, __recv_chk, (int fd, void *to, size_t n, size_t room, int flags),
-        (fd, to, n, room, flags), BEFORE(CLAIMS(to, n, room)),
+        (fd, to, n, room, flags), BEFORE(SLEEPS; CLAIMS(to, n, room)),
         AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
 RZ_LIBC(ssize_t, recvfrom, (int fd, void *to, size_t n, int flags, void *peer, socklen_t *size),
-        (fd, to, n, flags, peer, size), BEFORE(),
+        (fd, to, n, flags, peer, size), BEFORE(SLEEPS),
         AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
 RZ_LIBC(ssize_t, __recvfrom_chk,
         (int fd, void *to, size_t n, size_t room, int flags, void *peer, socklen_t *size),
-        (fd, to, n, room, flags, peer, size), BEFORE(CLAIMS(to, n, room)),
+        (fd, to, n, room, flags, peer, size), BEFORE(SLEEPS; CLAIMS(to, n, room)),
         AFTER(HEARD(fd); UNLESS_DISCARDED(flags, RECEIVED(to, n))))
 RZ_LIBC(int, recvmmsg, (int fd, struct mmsghdr *m, unsigned n, int flags, struct timespec *timeout),
-        (fd, m, n, flags, timeout), BEFORE(WRITES_RESULT(timeout)),
+        (fd, m, n, flags, timeout), BEFORE(SLEEPS; WRITES_RESULT(timeout)),
         AFTER(HEARD(fd); if (result > 0) {
           WRITES(m, result * sizeof *m);
           UNLESS_DISCARDED(flags, check_messages(via, m, result, true));
         }))
 RZ_LIBC(ssize_t, recvmsg, (int fd, struct msghdr *m, int flags), (fd, m, flags),
-        BEFORE(WRITES_RESULT(m)),
+        BEFORE(SLEEPS; WRITES_RESULT(m)),
         AFTER(HEARD(fd); if (m) UNLESS_DISCARDED(flags, SCATTERED(m->msg_iov, m->msg_iovlen))))
 RZ_LIBC(ssize_t, send, (int fd, const void *from, size_t n, int flags), (fd, from, n, flags),
-        BEFORE(SENDS(from, n); SIGNALS(fd)), AFTER())
+        BEFORE(SLEEPS; SENDS(from, n); SIGNALS(fd)), AFTER())
 RZ_LIBC(ssize_t, sendto,
         (int fd, const void *from, size_t n, int flags, const void *peer, socklen_t size),
-        (fd, from, n, flags, peer, size), BEFORE(SENDS(from, n); SIGNALS(fd)), AFTER())
+        (fd, from, n, flags, peer, size), BEFORE(SLEEPS; SENDS(from, n); SIGNALS(fd)), AFTER())
 RZ_LIBC(ssize_t, sendmsg, (int fd, const struct msghdr *m, int flags), (fd, m, flags),
-        BEFORE(if (m) { READS(m, sizeof *m); GATHERS(m->msg_iov, m->msg_iovlen); } SIGNALS(fd)),
+        BEFORE(SLEEPS;
+               if (m) { READS(m, sizeof *m); GATHERS(m->msg_iov, m->msg_iovlen); } SIGNALS(fd)),
         AFTER(if (m) GATHERED(m->msg_iov, m->msg_iovlen)))
 RZ_LIBC(int, sendmmsg, (int fd, struct mmsghdr *m, unsigned n, int flags), (fd, m, n, flags),
-        BEFORE(for (size_t i = 0; m && i < rz_min(n, IOV_MAX); i++) {
+        BEFORE(SLEEPS; for (size_t i = 0; m && i < rz_min(n, IOV_MAX); i++) {
           READS(&m[i], sizeof m[i]);
           GATHERS(m[i].msg_hdr.msg_iov, m[i].msg_hdr.msg_iovlen);
         } SIGNALS(fd)),
         AFTER(if (!RZ_MODE_FINDS_RACES && result > 0) check_messages(via, m, result, false)))
 RZ_LIBC(int, connect, (int fd, const void *peer, socklen_t size), (fd, peer, size),
-        BEFORE(SENDS(peer, size); SIGNALS(fd)), AFTER())
+        BEFORE(SLEEPS; SENDS(peer, size); SIGNALS(fd)), AFTER())
 RZ_LIBC(int, accept, (int fd, void *peer, socklen_t *size), (fd, peer, size),
-        BEFORE(), AFTER(HEARD(fd)))
+        BEFORE(SLEEPS), AFTER(HEARD(fd)))
 RZ_LIBC(int, accept4, (int fd, void *peer, socklen_t *size, int flags), (fd, peer, size, flags),
-        BEFORE(), AFTER(HEARD(fd)))
+        BEFORE(SLEEPS), AFTER(HEARD(fd)))
 RZ_LIBC(int, shutdown, (int fd, int how), (fd, how), BEFORE(SIGNALS(fd)), AFTER())
 
 // Message queues. One of POSIX's is a descriptor, and those of System V share a key.
@@ -239,9 +242,9 @@ RZ_LIBC(ssize_t, mq_receive, (int fd, char *to, size_t n, unsigned *rank), (fd, 
 RZ_LIBC(ssize_t, mq_timedreceive, (int fd, char *to, size_t n, unsigned *rank, const void *until),
         (fd, to, n, rank, until), BEFORE(), AFTER(HEARD(fd); RECEIVED(to, n)))
 RZ_LIBC(int, msgsnd, (int queue, const long *from, size_t n, int flags), (queue, from, n, flags),
-        BEFORE(SENDS(from, sizeof *from + n); RELEASES(RZ_KEY_SYSTEM_V)), AFTER())
+        BEFORE(SLEEPS; SENDS(from, sizeof *from + n); RELEASES(RZ_KEY_SYSTEM_V)), AFTER())
 RZ_LIBC(ssize_t, msgrcv, (int queue, long *to, size_t n, long type, int flags),
-        (queue, to, n, type, flags), BEFORE(),
+        (queue, to, n, type, flags), BEFORE(SLEEPS),
         AFTER(if (result >= 0) { ACQUIRES(RZ_KEY_SYSTEM_V); WRITES(to, sizeof *to + result); }))
 
 RZ_LIBC(ssize_t, readlink, (const char *path, char *to, size_t n), (path, to, n),

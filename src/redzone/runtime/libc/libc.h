@@ -92,6 +92,9 @@
 #define RELEASES(object) RZ_ORDERING(rz_release((rz_key)(object)))
 #define ACQUIRES(object) RZ_ORDERING(rz_acquire((rz_key)(object)))
 
+// A signal would end the call with EINTR, at least on a socket that has a timeout.
+#define SLEEPS RZ_MODE_WHILE_ASLEEP
+
 // A fuzzer defines these, to learn what its inputs are compared with.
 extern void __sanitizer_weak_hook_memcmp(void *caller, const void *a, const void *b, size_t n,
                                          int result) __attribute__((weak));

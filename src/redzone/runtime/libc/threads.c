@@ -47,10 +47,10 @@ static void acquire_again(const rz_key *mutex) { rz_acquire(*mutex); }
   RZ_LIBC(int, name, (T *object), (object), BEFORE(USES(object)), AFTER(after)) \
   RZ_LIBC(int, try_name, (T *object), (object), BEFORE(USES(object)), AFTER(after)) \
   RZ_LIBC(int, timed_name, (T *object UNTIL), (object, deadline), \
-          BEFORE(USES(object)), AFTER(after))
+          BEFORE(USES(object); SLEEPS), AFTER(after))
 #define WAITING_BY_CLOCK(T, name, after) \
   RZ_LIBC(int, name, (T *object BY_CLOCK), (object, clock, deadline), \
-          BEFORE(USES(object)), AFTER(after))
+          BEFORE(USES(object); SLEEPS), AFTER(after))
 #define TOOK if (SUCCEEDED) ACQUIRES(object)
 #define GIVING(T, name, before) \
   RZ_LIBC(int, name, (T *object), (object), BEFORE(USES(object); before), AFTER())
@@ -88,9 +88,9 @@ RZ_LIBC(int, sem_getvalue, (sem_t *object, int *to), (object, to),
 // One call on System V's semaphores may both post and wait.
 #define WAITED if (result == 0) ACQUIRES(RZ_KEY_SYSTEM_V)
 RZ_LIBC(int, semop, (int set, void *steps, size_t n), (set, steps, n),
-        BEFORE(RELEASES(RZ_KEY_SYSTEM_V)), AFTER(WAITED))
+        BEFORE(SLEEPS; RELEASES(RZ_KEY_SYSTEM_V)), AFTER(WAITED))
 RZ_LIBC(int, semtimedop, (int set, void *steps, size_t n UNTIL), (set, steps, n, deadline),
-        BEFORE(RELEASES(RZ_KEY_SYSTEM_V)), AFTER(WAITED))
+        BEFORE(SLEEPS; RELEASES(RZ_KEY_SYSTEM_V)), AFTER(WAITED))
 
 // A wait may end for no reason, so only its mutex orders anything.
 #define CONDITION_WAIT(C, M, name, parameters, ...) \
@@ -154,9 +154,9 @@ RZ_LIBC(int, pthread_sigqueue, (pthread_t thread, int number, union sigval value
 RZ_LIBC(int, sigwait, (const void *set, int *number), (set, number),
         BEFORE(WRITES_RESULT(number)), AFTER(if (result == 0) { CAUGHT(*number); }))
 RZ_LIBC(int, sigwaitinfo, (const void *set, siginfo_t *to), (set, to),
-        BEFORE(WRITES_RESULT(to)), AFTER(CAUGHT(result)))
+        BEFORE(SLEEPS; WRITES_RESULT(to)), AFTER(CAUGHT(result)))
 RZ_LIBC(int, sigtimedwait, (const void *set, siginfo_t *to UNTIL), (set, to, deadline),
-        BEFORE(WRITES_RESULT(to)), AFTER(CAUGHT(result)))
+        BEFORE(SLEEPS; WRITES_RESULT(to)), AFTER(CAUGHT(result)))
 
 // A destructor runs after whichever thread has registered it, or has used its library.
 RZ_LIBC(int, __cxa_atexit, (void *function, void *argument, void *module),

@@ -3,10 +3,11 @@
 #include "core/real.h"
 #include "findings/finding.h"
 #include "findings/reporter.h"
+#include "realtime/regions.h"
 
 #include <errno.h>
 
-RZ_THREAD_LOCAL const char *__redzone_nonblocking;
+RZ_THREAD_LOCAL size_t __redzone_nonblocking;
 static RZ_THREAD_LOCAL int disabled_depth;
 
 // Where the latest call that was dealt with returns to.
@@ -36,7 +37,8 @@ static bool is_inside_latest_call(struct rz_trace stack) {
   return false;
 }
 
-static void judge_call(const char *kind, const char *name, struct rz_trace stack) {
+static void judge_call(const char *kind, const char *name, const char *region,
+                       struct rz_trace stack) {
   uint64_t hash = rz_hash(0, (uintptr_t)name);
   for (size_t i = 0; i < stack.depth; i++)
     hash = rz_hash(hash, stack.pcs[i]);
@@ -49,7 +51,7 @@ static void judge_call(const char *kind, const char *name, struct rz_trace stack
     rz_options.shows_repeats = !rz_options.suppress_equal_stacks;
     rz_finding_begin_anyway(kind, stack);
     rz_record_text("via", name);
-    rz_record_text("nonblocking", __redzone_nonblocking);
+    rz_record_text("nonblocking", region);
     verdict = rz_finding_end() ? SUPPRESSED : REPORTED;
     rz_index_add(&verdicts_by_stack, hash, verdict);
   }
@@ -63,11 +65,14 @@ static void judge_call(const char *kind, const char *name, struct rz_trace stack
 static RZ_COLD void examine_call(const char *kind, const char *name, size_t skipped) {
   int saved_errno = errno;
   disabled_depth++; // the unwinder may take a lock
-  uintptr_t pcs[RZ_TRACE_LIMIT];
-  struct rz_trace stack = from_call_site(rz_trace_unwind(pcs), skipped);
-  if (!is_inside_latest_call(stack)) {
-    latest_site = stack.depth ? stack.pcs[0] : 0;
-    judge_call(kind, name, stack);
+  const char *region = rz_region_name();
+  if (region) {
+    uintptr_t pcs[RZ_TRACE_LIMIT] = {0};
+    struct rz_trace stack = from_call_site(rz_region_trace(pcs), skipped);
+    if (!is_inside_latest_call(stack)) {
+      latest_site = stack.depth ? stack.pcs[0] : 0;
+      judge_call(kind, name, region, stack);
+    }
   }
   disabled_depth--;
   errno = saved_errno;

@@ -4,15 +4,16 @@
 #include "core/real.h"
 
 // clang-format off
-#define RZ_FORWARDING(name, code) \
+#define RZ_FORWARDING(name, code) RZ_FORWARDING_AS(RZ_REPLACE, name, code)
+#define RZ_FORWARDING_AS(definition, name, code) \
   RZ_HIDES(name) \
-  __attribute__((naked)) RZ_REPLACE(void, name, void) { \
+  __attribute__((naked)) definition(void, name, void) { \
     __asm__("lea rz_real_" #name "(%rip), %r10\n" code); \
   }
 
 // Outside nonblocking code, this costs two tests and a jump.
-#define RZ_UNSAFE(name) \
-  RZ_FORWARDING(name, \
+#define RZ_UNSAFE(definition, name) \
+  RZ_FORWARDING_AS(definition, name, \
     "mov __redzone_nonblocking@gottpoff(%rip), %r11\n" \
     "cmpq $0, %fs:(%r11)\n" \
     "jne rz_forward_unsafe\n" \

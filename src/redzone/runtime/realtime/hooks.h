@@ -10,15 +10,18 @@
 #define RZ_MODE_DEFAULTS(what) __rtsan_default_##what
 #define RZ_MODE_ON_BLOCKING(name) rz_unsafe_call(name)
 #define RZ_MODE_EXCUSE_BLOCKING(begins) ((begins) ? __rtsan_disable() : __rtsan_enable())
+#define RZ_MODE_ON_FAULT(info, context) rz_unwinder_faulted()
 #define RZ_MODE_ON_ENDING() rz_print_statistics()
 
 struct rz_mode_thread {
   char unused;
 };
 
-// The name of the outermost nonblocking function that this thread is in, or null. Checked code
-// keeps it: see instrument/realtime/regions.py.
-RZ_EXPORT extern RZ_THREAD_LOCAL const char *__redzone_nonblocking;
+// How many nonblocking functions this thread has entered and not left. See realtime/regions.h.
+RZ_EXPORT extern RZ_THREAD_LOCAL size_t __redzone_nonblocking;
+
+// Returns only if the fault is not the unwinder's.
+bool rz_unwinder_faulted(void);
 
 // The thread is calling this library function, which is a finding if it must not block.
 void rz_unsafe_call(const char *name);

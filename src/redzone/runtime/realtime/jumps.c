@@ -6,7 +6,7 @@
 #include <setjmp.h>
 
 // The padding after __mask_was_saved, which the short buffers of pthread_cleanup_push have too.
-static int *was_nonblocking(struct __jmp_buf_tag *buffer) {
+static int *saved_depth(struct __jmp_buf_tag *buffer) {
   return (int *)((uintptr_t)&buffer->__mask_was_saved + sizeof(int));
 }
 _Static_assert(offsetof(struct __jmp_buf_tag, __saved_mask) ==
@@ -14,7 +14,7 @@ _Static_assert(offsetof(struct __jmp_buf_tag, __saved_mask) ==
                "a jump buffer must have room");
 
 __attribute__((used)) static void *note_target(struct rz_real *row, struct __jmp_buf_tag *buffer) {
-  *was_nonblocking(buffer) = __redzone_nonblocking != NULL;
+  *saved_depth(buffer) = (int)__redzone_nonblocking;
   return rz_real_resolve(row);
 }
 
@@ -25,8 +25,7 @@ RZ_FORWARDING(__sigsetjmp, RZ_FORWARD_AFTER(note_target))
 #define JUMPING(name) \
   RZ_INTERCEPT(void, name, struct __jmp_buf_tag *buffer, int value) { \
     rz_ensure_ready(); \
-    if (!*was_nonblocking(buffer)) \
-      __redzone_nonblocking = NULL; \
+    __redzone_nonblocking = *saved_depth(buffer); \
     RZ_REAL(name)(buffer, value); \
   }
 JUMPING(longjmp)
@@ -35,13 +34,13 @@ JUMPING(siglongjmp)
 JUMPING(__longjmp_chk)
 
 // Out of line, since a fiber may go on in another thread.
-static RZ_NOINLINE void resume_as(const char *function) { __redzone_nonblocking = function; }
+static RZ_NOINLINE void resume_as(size_t depth) { __redzone_nonblocking = depth; }
 
 // A fiber is in a nonblocking function only if its own stack has one.
 RZ_INTERCEPT(int, swapcontext, void *from, const void *to) {
   rz_ensure_ready();
-  const char *own = __redzone_nonblocking;
-  __redzone_nonblocking = NULL;
+  size_t own = __redzone_nonblocking;
+  __redzone_nonblocking = 0;
   int result = RZ_REAL(swapcontext)(from, to);
   resume_as(own);
   return result;
@@ -49,13 +48,13 @@ RZ_INTERCEPT(int, swapcontext, void *from, const void *to) {
 
 RZ_INTERCEPT(int, setcontext, const void *to) {
   rz_ensure_ready();
-  __redzone_nonblocking = NULL;
+  __redzone_nonblocking = 0;
   return RZ_REAL(setcontext)(to);
 }
 
 RZ_INTERCEPT(void, pthread_exit, void *result) {
   rz_ensure_ready();
   rz_unsafe_call("pthread_exit");
-  __redzone_nonblocking = NULL;
+  __redzone_nonblocking = 0;
   RZ_REAL(pthread_exit)(result);
 }

@@ -10,6 +10,11 @@
 #ifdef __x86_64__
 #define RZ_MODE_ON_START() rz_aliases_start()
 #define RZ_MODE_ON_FORKING() rz_aliases_before_locks()
+#define RZ_MODE_WHILE_ASLEEP \
+  struct rz_thread *const sleeper __attribute__((cleanup(rz_sleep_end), unused)) = rz_sleep_begin()
+#define RZ_MODE_IS_ASLEEP(thread) atomic_load(&(thread)->mode.is_asleep)
+struct rz_thread *rz_sleep_begin(void);
+void rz_sleep_end(struct rz_thread *const *sleeper);
 void rz_aliases_start(void);
 void rz_aliases_before_locks(void);
 #endif

@@ -18,6 +18,7 @@ struct rz_ended_local {
 };
 
 struct rz_mode_thread {
+  atomic_bool is_asleep; // see tag/sleep_x86_64.c
   size_t ended_count;
   struct rz_ended_local ended[RZ_ENDED_LOCALS];
 };

@@ -4,6 +4,7 @@
 #include "core/modules.h"
 #include "findings/record.h"
 #include "heap/block.h"
+#include "type/lending.h"
 #include "type/origins.h"
 #include "type/report.h"
 #include "type/types.h"
@@ -60,9 +61,14 @@ void rz_mode_describe(uintptr_t address) {
 }
 
 // See shim/library.c.
-RZ_EXPORT void __redzone_load_type(const void *inside) { (void)inside; }
+RZ_EXPORT void __redzone_load_type(const void *inside) {
+  rz_lending_add_module(rz_module_at((uintptr_t)inside).range);
+}
+
 RZ_EXPORT void __redzone_unload(const void *inside) {
-  rz_mode_forget(rz_module_at((uintptr_t)inside).range);
+  struct rz_range range = rz_module_at((uintptr_t)inside).range;
+  rz_lending_remove_module(range);
+  rz_mode_forget(range);
 }
 
 // A unit that was built with -fno-strict-aliasing calls this as it is loaded.

@@ -1,6 +1,7 @@
 // Type mode's side of core/mode.h.
 #pragma once
 
+#include "type/lending.h"
 #include "type/shadow.h"
 
 #define RZ_MODE_NAME "type"
@@ -8,6 +9,7 @@
 #define RZ_MODE_STATUS 44
 #define RZ_MODE_VARIABLE "TYSAN_OPTIONS"
 #define RZ_MODE_DEFAULTS(what) __tysan_default_##what
+#define RZ_MODE_ON_START() rz_lending_start()
 
 struct rz_mode_thread {
   char unused;
