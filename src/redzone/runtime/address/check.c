@@ -174,18 +174,27 @@ static bool check_members(const struct rz_site *site, uintptr_t address) {
   return any_invalid;
 }
 
-// Replay the loop's checks in its own order, up to the first iteration that goes wrong.
+static bool is_all_valid(uintptr_t begin, size_t size) {
+  return rz_has_shadow(begin) && rz_has_shadow(begin + size - 1) &&
+         rz_shadow_valid_prefix(begin, size) == size;
+}
+
+// Follow the loop in its own order, a piece at a time. Only in a piece that holds an invalid byte
+// are its checks replayed, up to the first iteration that goes wrong.
 static void check_iterations(const struct rz_site *site, uintptr_t low, size_t length) {
   size_t step = site->stride < 0 ? -(int64_t)site->stride : site->stride;
-  size_t last = length - site->extent;
-  if (site->stride > 0 && rz_mode_valid_prefix(low, length) == length)
-    return;
-  for (size_t moved = 0; moved <= last; moved += step) {
-    uintptr_t address = site->stride > 0 ? low + moved : low + last - moved;
-    bool is_new_piece = moved / LONGEST_PIECE != (moved + step) / LONGEST_PIECE;
-    if ((is_new_piece && !rz_is_mapped(address)) || check_members(site, address))
-      return;
-  }
+  size_t left = (length - site->extent) / step + 1;
+  uintptr_t address = site->stride > 0 ? low : low + length - site->extent;
+  do {
+    size_t count = rz_min(left, LONGEST_PIECE / step);
+    size_t moved = (count - 1) * step;
+    if (!is_all_valid(site->stride > 0 ? address : address - moved, moved + site->extent))
+      for (size_t i = 0; i < count; i++)
+        if (check_members(site, address + i * site->stride))
+          return;
+    address += count * site->stride;
+    left -= count;
+  } while (left && rz_is_mapped(address));
 }
 
 static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, uintptr_t offset) {
