@@ -6,12 +6,16 @@
 
 #include <stdalign.h>
 
-// The slots of ring N are SMALLEST_FRAME << N bytes. A ring starts small, to stay in the cache,
-// and doubles when it is crowded. It ends with a slot that is always busy.
+// The slots of ring N are SMALLEST_FRAME << N bytes. Checked code takes them in order until it
+// meets a stop, a free slot that is made to look busy. One ends each stretch, and one the ring.
+//
+// A stale pointer goes unnoticed only while a live frame has its slot. So a ring reuses no slot
+// until it has its full size. After that it makes laps of two stretches, to stay in the cache, but
+// moves on to older slots whenever a stretch fills with live frames, as it does in a recursion.
 #define SMALLEST_FRAME ((size_t)64)
 #define LARGEST_RING RZ_MIB
 #define RING_STRIDE (LARGEST_RING + (SMALLEST_FRAME << (RZ_FRAME_CLASSES - 1)))
-enum { FIRST_RING = 8192, FEWEST_SLOTS = 4, PROBES = 8, AREA_LIMIT = 1 << 18 };
+enum { SHORTEST_STRETCH = 4096, SLOTS_PER_LIVE_FRAME = 8, PROBES = 8, AREA_LIMIT = 1 << 18 };
 
 static struct rz_frame always_busy = {.room = &always_busy};
 
@@ -85,36 +89,74 @@ static bool is_busy(const struct rz_thread *thread, const struct rz_frame *frame
          room->slot == frame;
 }
 
-// Returns the first of the new slots.
-static uintptr_t grow_ring(struct rz_thread *thread, size_t class) {
+static size_t stretch_size(size_t class) {
+  return rz_max(SHORTEST_STRETCH, 2 * SMALLEST_FRAME << class);
+}
+
+static struct rz_frame *slot_at(const struct rz_thread *thread, size_t class, size_t offset) {
+  return (struct rz_frame *)(ring_of(thread, class).begin + offset);
+}
+
+// Of the stretch that ends at the offset `end`.
+static bool is_crowded(const struct rz_thread *thread, size_t class, size_t end) {
+  size_t slot_size = SMALLEST_FRAME << class;
+  size_t live_bytes = 0;
+  for (size_t at = end - stretch_size(class); at < end; at += slot_size)
+    live_bytes += slot_at(thread, class, at)->room ? slot_size : 0;
+  return live_bytes * SLOTS_PER_LIVE_FRAME > stretch_size(class);
+}
+
+// Move the stop from the start of a stretch to its end, in an order that suits a signal handler.
+static size_t open_stretch(struct rz_thread *thread, size_t class, size_t begin) {
+  size_t end = begin + stretch_size(class);
+  if (!slot_at(thread, class, end)->room)
+    slot_at(thread, class, end)->room = &always_busy;
+  atomic_signal_fence(memory_order_seq_cst);
+  thread->mode.ring_sizes[class] = rz_max(thread->mode.ring_sizes[class], end);
+  if (slot_at(thread, class, begin)->room == &always_busy)
+    slot_at(thread, class, begin)->room = NULL;
+  return begin;
+}
+
+static size_t begin_lap(struct rz_thread *thread, size_t class, size_t offset) {
+  thread->mode.laps[class] = offset % LARGEST_RING;
+  return open_stretch(thread, class, offset % LARGEST_RING);
+}
+
+// Where to go on from the stretch that ends at the offset `end`.
+static size_t next_stretch(struct rz_thread *thread, size_t class, size_t end) {
+  size_t lap = thread->mode.laps[class];
+  if (thread->mode.ring_sizes[class] < LARGEST_RING || end % LARGEST_RING == 0 ||
+      is_crowded(thread, class, end))
+    return begin_lap(thread, class, end);
+  return open_stretch(thread, class, end - lap == stretch_size(class) ? end : lap);
+}
+
+// Null if the ring seems to be full.
+static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
   if (!thread->mode.rings) {
     size_t alignment = RING_STRIDE - LARGEST_RING;
     thread->mode.rings = rz_align_up(
         (uintptr_t)rz_private_memory(RZ_FRAME_CLASSES * RING_STRIDE + alignment), alignment);
   }
-  struct rz_range old = ring_of(thread, class);
-  size_t size =
-      rz_max(2 * (old.end - old.begin), rz_max(FIRST_RING, FEWEST_SLOTS * SMALLEST_FRAME << class));
-  ((struct rz_frame *)(old.begin + size))->room = &always_busy;
-  atomic_signal_fence(memory_order_seq_cst);
-  thread->mode.ring_sizes[class] = size;
-  ((struct rz_frame *)old.end)->room = NULL;
-  return old.end;
-}
-
-static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
-  struct rz_range ring = ring_of(thread, class);
-  size_t slot_size = SMALLEST_FRAME << class;
-  uintptr_t at = (uintptr_t)__redzone_next_frame[class];
-  for (int probes = 0; ring.begin != ring.end && probes < PROBES; probes++, at += slot_size) {
-    if (!rz_range_has(ring, at))
-      at = ring.begin;
-    if (!is_busy(thread, (struct rz_frame *)at))
-      return (struct rz_frame *)at;
+  size_t stretch = stretch_size(class);
+  size_t at = (uintptr_t)__redzone_next_frame[class] - ring_of(thread, class).begin;
+  if (at > LARGEST_RING) // the thread's first frame, in a ring that it may have inherited
+    at = thread->mode.ring_sizes[class] ? thread->mode.laps[class] + stretch : 0;
+  for (int probes = 0; probes < PROBES; probes++, at += SMALLEST_FRAME << class) {
+    if (!(at & (stretch - 1)))
+      at = next_stretch(thread, class, at);
+    if (!is_busy(thread, slot_at(thread, class, at)))
+      return slot_at(thread, class, at);
   }
-  if (ring.end - ring.begin < LARGEST_RING)
-    return (struct rz_frame *)grow_ring(thread, class);
-  __redzone_next_frame[class] = (struct rz_frame *)at;
+  // Leap over a run of live frames.
+  at = rz_align_down(at, stretch);
+  for (size_t leap = stretch; leap < thread->mode.ring_sizes[class]; leap *= 2) {
+    at = begin_lap(thread, class, rz_min(at + leap, thread->mode.ring_sizes[class]));
+    if (!is_busy(thread, slot_at(thread, class, at)))
+      return slot_at(thread, class, at);
+  }
+  __redzone_next_frame[class] = slot_at(thread, class, at + (SMALLEST_FRAME << class));
   return NULL;
 }
 

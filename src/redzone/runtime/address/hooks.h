@@ -27,6 +27,7 @@ enum { RZ_MEMOS = 64, RZ_MEMO_STRETCH_LOG = 10 }; // each KiB of addresses maps 
 struct rz_mode_thread {
   uintptr_t rings;                     // see frames.h
   size_t ring_sizes[RZ_FRAME_CLASSES]; // 0 until a ring is first used
+  size_t laps[RZ_FRAME_CLASSES];       // the offset at which each ring's current lap begins
   struct rz_areas stack_areas;         // parts of real stacks that may hold red zones
   struct rz_areas tls_areas;           // its copies of padded thread-local variables
   bool has_unwound;
