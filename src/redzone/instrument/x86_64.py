@@ -4,10 +4,10 @@ A miss leaves the function for a stub that changes only r10, r11 and the flags, 
 generator sees neither a call nor a new block.
 """
 
+from redzone.instrument.stubs import open_stubs, out_of_line
 from redzone.llvm import Function, Module
 
 MISS = "jnz .Lrz_miss${:uid}"
-RESUME = ".Lrz_resume${:uid}"
 
 
 def how(size: int, is_write: bool) -> int:
@@ -16,22 +16,18 @@ def how(size: int, is_write: bool) -> int:
 
 def stub(entry: str, how_: int, detail: str, second_test: str = "") -> str:
     """It follows a test whose first operand is the address. `second_test` may jump to RESUME."""
-    return f"""
-{RESUME}:
-.subsection 1
+    return out_of_line(f"""\
 .Lrz_miss${{:uid}}:
 {second_test}leaq $0, %r11
 leaq {detail}, %r10
 call *__redzone_{entry}@GOTPCREL(%rip)
 .byte 0xa9
-.long {how_}
-.byte 0xe9
-.long {RESUME}-.-4
-.previous"""
+.long {how_}""")
 
 
 def allow_stubs(module: Module, function: Function) -> None:
     """A stub pushes below the stack pointer and walks frames, and `lea` ignores segments."""
+    open_stubs(module, function)
     function.add(module.attribute("noredzone"))
     function.add(module.string_attribute("frame-pointer", "all"))
     function.add(module.string_attribute("indirect-tls-seg-refs"))

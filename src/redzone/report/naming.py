@@ -19,6 +19,7 @@ from redzone.report.source import quoted
 from redzone.report.symbols import Symbolizer
 
 _CLANGS_MODES = {name for name, mode in MODES.items() if mode.is_clangs}
+_STUBS = "__redzone_stubs."  # the cold paths of checks, whose own function is the next frame
 _ENTRY_IN_D = re.compile(r"D main|[\w.]+\.__unittest_L\w+\(\)")
 
 
@@ -71,7 +72,7 @@ def finish(findings: list[Finding]) -> None:
 
     @cache
     def tidy(stack: Stack) -> Stack:
-        stack = _without_start_up(stack)
+        stack = _without_start_up(tuple(f for f in stack if not f.function.startswith(_STUBS)))
         return _quoting(stack, [location_in(stack)])
 
     for finding in findings:

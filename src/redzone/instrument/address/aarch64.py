@@ -5,7 +5,7 @@ Each ends in one unsigned comparison. runtime/address/entry_aarch64.c is the oth
 
 from redzone.instrument.aarch64 import CLOBBERS, PASSED, call
 from redzone.instrument.address.abi import GRANULE, REACH, SHADOW_OFFSET
-from redzone.llvm import Builder, Function, Opcode, Predicate, Value
+from redzone.llvm import Builder, Opcode, Predicate, Value
 
 # The operands: the address, the notes, the site's offset in them, an extra, and the two sides.
 _CHECK = f"""\
@@ -26,9 +26,6 @@ class Assembly:
         module.append_assembly(".weak __redzone_recheck")
         self._type = module.void.returned_from(module.pointer, module.pointer, *[module.i64] * 4)
         self._code = module.assembly(self._type, _CHECK, f"r,S,i,r,r,rI,{CLOBBERS}")
-
-    def prepare(self, function: Function) -> None:
-        """Nothing is kept below the stack pointer here anyway."""
 
     def check_fixed(
         self,

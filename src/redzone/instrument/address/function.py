@@ -41,7 +41,6 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
         families = [Family([[access]], *extent([access])) for access in shadowed]
 
     def apply() -> None:
-        unit.assembly.prepare(body.function)
         # Each goes just before its access, so what is emitted first runs first.
         for access, known in compared:
             bounds.emit(unit, access, known)

@@ -6,22 +6,16 @@ program and its compilation stay fast. runtime/address/entry_x86_64.c is the oth
 """
 
 from redzone.instrument.address.abi import GRANULE, REACH, SHADOW_OFFSET
+from redzone.instrument.stubs import AFTER_PUSH, RESUME, open_stubs, out_of_line
 from redzone.llvm import Builder, Function, Opcode, Type, Value
 
 # Operands 0 to 2 are always the address, the notes, and the site's offset in them.
-_CHECK = """\
-{test}
-{jump} .Lrz_fail${{:uid}}
-.Lrz_resume${{:uid}}:
-.subsection 1
+_STUB = """\
 .Lrz_fail${{:uid}}:
 leaq $0, %r11
 {call}@GOTPCREL(%rip)
 .byte 0xa8, {limit}, 0xa9
-.long ${{1:c}}+${{2:c}}-.
-.byte 0xe9
-.long .Lrz_resume${{:uid}}-.-4
-.previous"""
+.long ${{1:c}}+${{2:c}}-."""
 
 _FIND_SHADOW = "leaq $0, %r11\nshrq $$3, %r11\n"
 _LOAD_SHADOW = _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\n"
@@ -39,12 +33,12 @@ testb $$7, %r11b
 jnz .Lrz_call${{:uid}}
 shrq $$3, %r11
 cmpb $$${{3:c}}+7, {SHADOW_OFFSET}(%r11)
-jbe .Lrz_resume${{:uid}}
+jbe {RESUME}
 shlq $$3, %r11
 .Lrz_call${{:uid}}:
 {_CALL}"""
-_CALL_WITH = "pushq $3\ncall *__redzone_recheck_with"
-_CALL_DERIVED = "pushq $3\ncall *__redzone_recheck_derived"
+_CALL_WITH = f"pushq $3\n{AFTER_PUSH}call *__redzone_recheck_with"
+_CALL_DERIVED = f"pushq $3\n{AFTER_PUSH}call *__redzone_recheck_derived"
 
 
 class Assembly:
@@ -52,6 +46,7 @@ class Assembly:
         self._builder = builder
         self._module = module = builder.module
         self._notes = notes
+        self._prepared: set[Function] = set()
         for suffix in ("", "_with", "_derived"):
             module.append_assembly(f".weak __redzone_recheck{suffix}")
         self._byte_in_memory = module.type_attribute("elementtype", module.i8)
@@ -82,13 +77,16 @@ class Assembly:
         module = self._module
         numbers = [module.i64] * (2 + extra.count(","))
         type_ = module.void.returned_from(module.pointer, module.pointer, *numbers)
-        code = _CHECK.format(test=test, jump=jump, call=call, limit=limit)
+        stub = out_of_line(_STUB.format(call=call, limit=limit))
+        code = f"{test}\n{jump} .Lrz_fail${{:uid}}{stub}"
         return type_, module.assembly(type_, code, f"*m,i,i,{extra},~{{r11}},~{{flags}}")
 
-    def prepare(self, function: Function) -> None:
+    def _prepare(self, function: Function) -> None:
         """The failure path pushes below the stack pointer, and `lea` ignores segments."""
+        self._prepared.add(function)
         function.add(self._module.attribute("noredzone"))
         function.add(self._module.string_attribute("indirect-tls-seg-refs"))
+        open_stubs(self._module, function)
 
     def check_fixed(
         self,
@@ -126,3 +124,5 @@ class Assembly:
     def _emit(self, check: tuple[Type, Value], pointer: Value, site: int, *extra: Value) -> None:
         call = self._builder.call_as(*check, pointer, self._notes, self._number(site), *extra)
         call.add_to_call(self._byte_in_memory, 1)
+        if (function := Function(call.block.function)) not in self._prepared:
+            self._prepare(function)

@@ -9,6 +9,7 @@ from redzone.instrument import Options, aarch64, masked, x86_64
 from redzone.instrument.functions import keep_frame_during
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import location_of
+from redzone.instrument.stubs import RESUME
 from redzone.instrument.tag.locals import GRANULE, Plan
 from redzone.llvm import Builder, Function, Global, Kind, Opcode, Value
 
@@ -33,7 +34,7 @@ movzbl {_CELLS}(%r10), %r10d
 xorb %r11b, %r10b
 shrq $$4, %r11
 cmpq $${_HEAP_TOP_BITS}, %r11
-jne {x86_64.RESUME}
+jne {RESUME}
 testb $$15, %r10b
 jnz .Lrz_call${{:uid}}
 leaq $0, %r11
@@ -41,7 +42,7 @@ shlb $$4, %r11b
 subb %r11b, %r10b
 jb .Lrz_call${{:uid}}
 cmpb $${min(span, 15) << 4 | span >> 4}, %r10b
-jae {x86_64.RESUME}
+jae {RESUME}
 .Lrz_call${{:uid}}:
 """
     return test + x86_64.stub("tag_access", how, "$1", second_test), "*m,*m,~{r10},~{r11},~{flags}"

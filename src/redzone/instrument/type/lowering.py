@@ -6,11 +6,12 @@ The test compares four cells at once with the type's number, as runtime/type/typ
 from functools import cache
 
 from redzone.instrument.runtime import Runtime
+from redzone.instrument.stubs import RESUME
 from redzone.instrument.type.events import Event, Verb
 from redzone.instrument.type.layouts import Layout
 from redzone.instrument.type.tables import Tables
 from redzone.instrument.type.tags import Tag
-from redzone.instrument.x86_64 import MISS, RESUME, allow_stubs, how, stub
+from redzone.instrument.x86_64 import MISS, allow_stubs, how, stub
 from redzone.llvm import Builder, Function, Value
 
 _COMPARE = "xorq $1, %r11\ntestq %r11, ${1:H}\n"

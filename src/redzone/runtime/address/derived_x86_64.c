@@ -2,6 +2,7 @@
 // its base in r11 and its offset on the stack. It is fine if it is valid and either shares a heap
 // slot with its base, or shares a variable that objects.c has noted. Saving registers for the same
 // test in C made the benchmark's programs a sixth slower.
+#include "core/entry_x86_64.h"
 #include "core/thread.h"
 #include "heap/spans.h"
 
@@ -9,7 +10,7 @@
 #define RETURN_ADDRESS "24(%%rsp)"
 #define OFFSET "32(%%rsp)"
 #define LOAD_ADDRESS "mov " OFFSET ", %%rcx\n add %%r11, %%rcx\n"
-#define RESTORE "pop %%rdx; pop %%rcx; pop %%rax\n"
+#define RESTORE RZ_POP("%%rdx") RZ_POP("%%rcx") RZ_POP("%%rax")
 
 // With the address in rcx. The call's site carries the highest shadow that its size allows.
 #define RETURN_IF_VALID \
@@ -23,10 +24,13 @@
   "cmp %%eax, %%ecx\n" \
   "ja 9f\n" \
   RESTORE \
-  "ret $8\n"
+  "ret $8\n" \
+  ".cfi_adjust_cfa_offset 24\n"
 
 RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
-  __asm__("push %%rax; push %%rcx; push %%rdx\n"
+  __asm__(".cfi_def_cfa_offset 16\n" // the offset counts as part of this frame
+          ".cfi_offset %%rip, -16\n"
+          RZ_PUSH("%%rax") RZ_PUSH("%%rcx") RZ_PUSH("%%rdx")
           // A pointer just past a block may lie in the next slot, so go by the byte before it.
           "movabs %[before_heap], %%rax\n"
           "add %%r11, %%rax\n"

@@ -8,7 +8,7 @@
 //   test  $SITE - ., %eax
 //   jmp   RESUME
 //
-// That code has no unwind information, so the frames here name RESUME as their return address.
+// That stub lies outside its function, so the frames here name RESUME as their return address.
 #include "core/entry_x86_64.h"
 #include "address/check.h"
 #include "address/shadow.h"
@@ -31,30 +31,36 @@
   "2:\n"
 
 // Builds the frame [rbp][RESUME][rax][return address][extra...], and leaves that address in rax.
+// `cfa` is the size of all that.
 #define ENTER_FRAME(cfa) \
-  "push %rax\n" \
+  ".cfi_def_cfa_offset " #cfa " - 24\n" \
+  ".cfi_offset %rip, 24 - " #cfa "\n" \
+  RZ_PUSH("%rax") \
   "mov 8(%rsp), %rax\n" \
-  "sub $8, %rsp\n" \
-  "push %rbp\n" \
-  "mov %rsp, %rbp\n" \
-  ".cfi_def_cfa %rbp, " #cfa "\n" \
+  RZ_SKIP_WORD \
+  RZ_PUSH("%rbp") \
   ".cfi_offset %rbp, -" #cfa "\n" \
-  ".cfi_offset %rip, 8 - " #cfa "\n" \
+  "mov %rsp, %rbp\n" \
+  ".cfi_def_cfa_register %rbp\n" \
   "push %rdi; push %rsi; push %rdx\n" \
   "movslq 8(%rax), %rdi\n" \
   "lea 12(%rax,%rdi), %rdi\n" \
-  "mov %rdi, 8(%rbp)\n"
+  "mov %rdi, 8(%rbp)\n" \
+  ".cfi_offset %rip, 8 - " #cfa "\n"
 
-#define LEAVE_FRAME \
+#define LEAVE_FRAME(cfa) \
   "lea -24(%rbp), %rsp\n" \
   "pop %rdx; pop %rsi; pop %rdi; pop %rbp\n" \
-  "add $8, %rsp\n" \
-  "pop %rax\n"
+  ".cfi_def_cfa %rsp, " #cfa " - 8\n" \
+  ".cfi_same_value %rbp\n" \
+  ".cfi_offset %rip, 24 - " #cfa "\n" \
+  RZ_DROP_WORD \
+  RZ_POP("%rax")
 
 // The inline test assumes the worst alignment, so it fails in an object's last granule. That is
 // common, and is settled first.
 RZ_EXPORT __attribute__((naked)) void __redzone_recheck(void) {
-  __asm__("push %rax; push %rcx\n"
+  __asm__(RZ_PUSH("%rax") RZ_PUSH("%rcx")
           "mov %r11, %rax\n"
           "mov %r11d, %ecx\n"
           "shr $3, %rax\n"
@@ -64,13 +70,13 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck(void) {
           "mov 16(%rsp), %rax\n"
           "movzbl 1(%rax), %eax\n"
           "cmp %eax, %ecx\n"
-          "pop %rcx; pop %rax\n"
+          RZ_POP("%rcx") RZ_POP("%rax")
           "ja 1f\n"
           "ret\n"
           "1:\n"
           ENTER_FRAME(32)
           RECHECK_SITE
-          LEAVE_FRAME
+          LEAVE_FRAME(32)
           "ret");
 }
 
@@ -78,7 +84,7 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_with(void) {
   __asm__(ENTER_FRAME(40)
           "mov 32(%rbp), %rdx\n"
           RECHECK_SITE
-          LEAVE_FRAME
+          LEAVE_FRAME(40)
           "ret $8");
 }
 // clang-format on

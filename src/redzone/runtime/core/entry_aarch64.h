@@ -8,10 +8,11 @@
   RZ_EXPORT __attribute__((naked)) void name(void) { __asm__( \
     "hint 34\n" /* a landing place, under branch protection */ \
     "stp x29, x30, [sp, -16]!\n" \
-    "mov x29, sp\n" \
-    ".cfi_def_cfa x29, 16\n" \
+    ".cfi_def_cfa_offset 16\n" \
     ".cfi_offset x29, -16\n" \
     ".cfi_offset x30, -8\n" \
+    "mov x29, sp\n" \
+    ".cfi_def_cfa_register x29\n" \
     "sub sp, sp, 656\n" \
     RZ_EACH_REGISTER("str") \
     "mov x0, x16\n" \
@@ -21,6 +22,9 @@
     RZ_EACH_REGISTER("ldr") \
     "mov sp, x29\n" \
     "ldp x29, x30, [sp], 16\n" \
+    ".cfi_def_cfa sp, 0\n" \
+    ".cfi_same_value x29\n" \
+    ".cfi_same_value x30\n" \
     "ret"); \
   }
 

@@ -40,5 +40,6 @@
   "lea -56(%rbp), %rsp\n" \
   "pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi; pop %rax; pop %rbp\n" \
   ".cfi_def_cfa %rsp, 8\n" \
+  ".cfi_same_value %rbp\n" \
   "jmp *%r11"
 // clang-format on
