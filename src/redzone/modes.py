@@ -50,9 +50,10 @@ _WITHOUT_HEAP = ("core/*.c", "findings/*.c", "undefined/*.c")
 _FOR_D = "d/*.c"
 _WITH_HEAP = (*_WITHOUT_HEAP, "heap/*.c", "libc/*.c")
 _UNGUARDED = ("optional/mappings.c", "optional/unguarded.c")
-_WITH_TAGS = ("tagging/*.c", "optional/unguarded.c")
+_LEAVING_FRAMES = ("optional/nonlocal.c", "optional/vfork.c")
+_WITH_TAGS = ("tagging/*.c", "optional/mappings.c", "optional/unguarded.c")
 _SMALLEST = (
-    *(f"core/{name}.c" for name in ("modules", "options", "system")),
+    *(f"core/{name}.c" for name in ("faults", "modules", "options", "system")),
     *(f"findings/{name}.c" for name in ("record", "reporter")),
     "optional/plain_memory.c",
 )
@@ -66,7 +67,7 @@ ADDRESS = Mode(
     sanitizers="address",
     passes="redzone.instrument.address",
     runtime="address",
-    shared_sources=(*_WITH_HEAP, "optional/nonlocal.c", _FOR_D),
+    shared_sources=(*_WITH_HEAP, "optional/mappings.c", *_LEAVING_FRAMES, _FOR_D),
     machines=MACHINES,
     mark="sanitize_address",
 )
@@ -121,7 +122,14 @@ GUARD = Mode(
     sanitizers="",
     passes="",
     runtime="guard",
-    shared_sources=(*_SMALLEST, "core/index.c", "core/real.c", "core/trace.c", _FOR_D),
+    shared_sources=(
+        *_SMALLEST,
+        "core/index.c",
+        "core/real.c",
+        "core/trace.c",
+        "core/unwind_rules.c",
+        _FOR_D,
+    ),
     # The mode's marker, as a note that changes no code.
     front_end_flags=("-Xclang", "-record-command-line", "-Xclang", "__redzone_guard_v1"),
     machines=MACHINES,
@@ -142,7 +150,7 @@ TYPE = Mode(
     passes="redzone.instrument.type",
     runtime="type",
     mark="sanitize_type",
-    shared_sources=(*_WITH_HEAP, *_UNGUARDED, "optional/nonlocal.c"),
+    shared_sources=(*_WITH_HEAP, *_UNGUARDED, *_LEAVING_FRAMES),
     front_end_flags=(_KEEP_NAMES, *_KEEP_SCOPES, "-fcheck-new"),  # which shows a placement new
     dropped_flags=("-fdiscard-value-names", "-fno-check-new"),
     oldest_clang=20,

@@ -16,7 +16,17 @@ _SECTION_HEADER = struct.Struct("<I20xQQ24x")  # its name, where it lies, and it
 
 def listing_for(job: list[str]) -> str:
     """The assembly that lists those of one of clang's compile jobs. It may be empty."""
+    folders = _folders_after(job, "-isystem")
+    entries = "".join(f".byte {','.join(map(str, os.fsencode(f)))},0\n" for f in folders)
+    return entries and f'.pushsection {SECTION},"MS",%progbits,1\n{entries}.popsection\n'
 
+
+def all_folders_of(job: list[str]) -> tuple[str, ...]:
+    """With the compiler's own."""
+    return _folders_after(job, "-isystem", "-internal-isystem", "-internal-externc-isystem")
+
+
+def _folders_after(job: list[str], *flags: str) -> tuple[str, ...]:
     def values_of(flag: str) -> list[str]:
         return [word.removeprefix(flag) for word in job if word.startswith(flag)]
 
@@ -27,17 +37,15 @@ def listing_for(job: list[str]) -> str:
         return folder
 
     if not values_of("-debug-info-kind="):
-        return ""
+        return ()
     here = "".join(values_of("-fdebug-compilation-dir=")[-1:])
     source = os.path.abspath(job[-1])
-    folders = [
+    return tuple(
         os.path.normpath(as_in_debug_information(os.path.join(here, job[n + 1]))) + "/"
         for n, word in enumerate(job)
         # A folder that holds the source is the program's own, whatever the build calls it.
-        if word == "-isystem" and not source.startswith(os.path.abspath(job[n + 1]) + "/")
-    ]
-    entries = "".join(f".byte {','.join(map(str, os.fsencode(f)))},0\n" for f in folders)
-    return entries and f'.pushsection {SECTION},"MS",%progbits,1\n{entries}.popsection\n'
+        if word in flags and not source.startswith(os.path.abspath(job[n + 1]) + "/")
+    )
 
 
 def folders_in(module: str) -> tuple[str, ...]:

@@ -99,6 +99,7 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         is_cxx="++" in job[-2],
         relaxed_aliasing="-relaxed-aliasing" in job,
         nonblocking=request.nonblocking,
+        system_folders=system_headers.all_folders_of(job),
         policy=request.policy or "sound",
         # IR that -save-temps made has the front end's marks, and no_sanitize must still hold.
         checks_unmarked=job[-2] == "ir" and not any(w.startswith("-save-temps") for w in job),

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, cast
 
 from redzone.instrument.functions import mark_all_if_none
 from redzone.instrument.interface import interface_of
+from redzone.instrument.own_code import mark_own_functions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Linkage, Module, Visibility
 from redzone.modes import Mode
@@ -24,6 +25,7 @@ class Options(NamedTuple):
     is_cxx: bool = False
     relaxed_aliasing: bool = False  # -fno-strict-aliasing
     nonblocking: tuple[str, ...] = ()  # globs for more functions that must not block
+    system_folders: tuple[str, ...] = ()  # whose headers are not the program's own code
 
 
 class Passes(Protocol):
@@ -47,6 +49,8 @@ def instrument(mode: Mode, module: Module, optimise: Optimise, options: Options)
     if mode.mark and options.checks_unmarked:
         mark_all_if_none(module, mode.mark)
     module = passes.add_checks(module, optimise, options)
+    if mode.mark:
+        mark_own_functions(module, options.system_folders)
     runtime = Runtime(module)
     runtime.require(mode.marker)
     runtime.weaken(interface_of(mode))

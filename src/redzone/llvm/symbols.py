@@ -96,6 +96,14 @@ class Function(Global):
         """Null if it has none."""
         return Value(narrow.HasPersonalityFn(self) and wide.GetPersonalityFn(self))
 
+    @property
+    def has_prefix(self) -> bool:
+        return bool(narrow.HasPrefixData(self))
+
+    def set_prefix(self, data: Value) -> None:
+        """Bytes that lie just before its first instruction."""
+        wide.SetPrefixData(self, data)
+
     def blocks(self) -> list[Block]:
         count = narrow.CountBasicBlocks(self)
         return [Block(block) for block in filled(count, lambda to: wide.GetBasicBlocks(self, to))]

@@ -3,7 +3,8 @@
 #include "address/frames.h"
 #include "address/globals.h"
 #include "core/thread.h"
-#include "heap/spans.h"
+#include "findings/finding.h"
+#include "heap/pinned.h"
 
 const uint8_t rz_freed_slot_shadow[RZ_QUICK_SLOT / RZ_GRANULE] = {
     RZ_POISON_HEAP, RZ_POISON_HEAP, [2 ... RZ_QUICK_SLOT / RZ_GRANULE - 1] = RZ_POISON_FREED};
@@ -35,6 +36,24 @@ void rz_mode_open_untouched(struct rz_range slot, struct rz_range block) {
 
 void rz_mode_close_heap(struct rz_range range) {
   rz_shadow_poison(range.begin, range.end - range.begin, RZ_POISON_HEAP);
+}
+
+struct rz_range rz_mode_shadow_of(struct rz_range range) {
+  return (struct rz_range){(uintptr_t)rz_shadow(range.begin), (uintptr_t)rz_shadow(range.end)};
+}
+
+bool rz_address_on_fault(const siginfo_t *info, const ucontext_t *context) {
+  uintptr_t address = (uintptr_t)info->si_addr;
+  if (info->si_signo != SIGSEGV || info->si_code != SEGV_ACCERR || !rz_pinned_unseal(address))
+    return false;
+  uintptr_t pcs[RZ_TRACE_LIMIT] = {0};
+  if (rz_finding_begin_at("use-after-free", rz_trace_interrupted(context, pcs), 0)) {
+    rz_record_text("access", rz_context_was_write(context) ? "write" : "read");
+    rz_record_address("address", address);
+    rz_mode_describe(address);
+    rz_finding_end();
+  }
+  return true;
 }
 
 void rz_mode_forget(struct rz_range range) {

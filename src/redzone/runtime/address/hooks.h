@@ -3,8 +3,13 @@
 
 #include "address/shadow.h"
 
+#include <signal.h>
+
 #define RZ_MODE_NAME "address"
 #define RZ_MODE_HAS_RED_ZONES true
+#define RZ_MODE_ON_FAULT(info, context) rz_address_on_fault(info, context)
+
+bool rz_address_on_fault(const siginfo_t *info, const ucontext_t *context);
 
 enum { RZ_FRAME_CLASSES = 11 };
 

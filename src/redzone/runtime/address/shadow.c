@@ -3,6 +3,7 @@
 #include "core/real.h"
 #include "core/system.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 uint8_t rz_shadow_ramps[RZ_GRANULE][RZ_RAMP_SIZE];
@@ -48,5 +49,5 @@ void rz_shadow_open(uintptr_t begin, size_t size) {
 bool rz_is_mapped(uintptr_t address) {
   unsigned char resident;
   return rz_has_shadow(address) &&
-         RZ_SYSCALL(mincore, rz_align_down(address, RZ_PAGE), RZ_PAGE, &resident) == 0;
+         RZ_SYSCALL(mincore, rz_align_down(address, RZ_PAGE), RZ_PAGE, &resident) != -ENOMEM;
 }

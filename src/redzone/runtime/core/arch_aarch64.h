@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 #define RZ_ADDRESS_LIMIT ((uintptr_t)1 << 48)
+#define RZ_ALL_KEEP_FRAME_POINTERS true
 #define RZ_SIGNAL_FLAGS 0x800 // SA_EXPOSE_TAGBITS
 #define RZ_STACK_SCRATCH 0
 
@@ -44,6 +45,10 @@ RZ_INLINE uintptr_t rz_stack_pointer(void) {
   uintptr_t sp;
   __asm__ volatile("mov %0, sp" : "=r"(sp));
   return sp;
+}
+
+RZ_INLINE struct rz_range rz_static_tls(uintptr_t descriptor, size_t size) {
+  return (struct rz_range){descriptor, descriptor + RZ_PAGE + size};
 }
 
 RZ_INLINE void rz_pause(void) { __asm__ volatile("isb"); }

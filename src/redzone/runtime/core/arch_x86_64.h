@@ -9,6 +9,8 @@
 
 #define RZ_ADDRESS_LIMIT ((uintptr_t)1 << 47)
 
+#define RZ_ALL_KEEP_FRAME_POINTERS false // by the ABI
+
 #define RZ_SIGNAL_FLAGS 0 // for a handler of faults
 
 // A leaf function may keep data this far below the stack pointer.
@@ -44,6 +46,11 @@ RZ_INLINE uintptr_t rz_stack_pointer(void) {
   uintptr_t sp;
   __asm__ volatile("mov %%rsp, %0" : "=r"(sp));
   return sp;
+}
+
+// Where a thread's descriptor and its static thread-locals lie. `size` is the loader's figure.
+RZ_INLINE struct rz_range rz_static_tls(uintptr_t descriptor, size_t size) {
+  return (struct rz_range){descriptor - size, descriptor + RZ_PAGE};
 }
 
 // In a loop that waits for another processor.

@@ -100,6 +100,9 @@ void rz_mode_open_untouched(struct rz_range slot, struct rz_range block);
 // This part of the heap holds no block.
 void rz_mode_close_heap(struct rz_range range);
 
+// The shadow of this part of the heap, in a mode with red zones.
+struct rz_range rz_mode_shadow_of(struct rz_range range);
+
 // The thread may be leaving frames without returning from them. For optional/nonlocal.c.
 void rz_mode_abandon_frames(void);
 

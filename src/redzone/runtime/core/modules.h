@@ -13,8 +13,13 @@ struct rz_module {
 struct rz_module rz_module_at(uintptr_t address);
 struct rz_range rz_module_range(const struct dl_phdr_info *info);
 
+typedef int rz_module_visitor(struct dl_phdr_info *module, size_t size, void *argument);
+
+// Like dl_iterate_phdr, for where the loader's lock could be held for good, as in malloc after a
+// fork. False if it had to leave some out. A module may be unloaded while it is being visited.
+bool rz_modules_each_unlocked(rz_module_visitor *visit, void *argument);
+
 // Like dl_iterate_phdr, but it may leave out the modules that don't hold `address`. After
-// rz_modules_avoid_locks it takes no lock, where glibc allows that.
-void rz_modules_near(uintptr_t address, int (*visit)(struct dl_phdr_info *, size_t, void *),
-                     void *argument);
+// rz_modules_avoid_locks it takes no lock.
+void rz_modules_near(uintptr_t address, rz_module_visitor *visit, void *argument);
 void rz_modules_avoid_locks(void);

@@ -23,8 +23,8 @@ FLAG(symbolize, true)
 // Seconds after which a finding is printed as a
 // [raw record](reports.md#programs-that-run-elsewhere) instead. 0 sets no limit.
 NUMBER(reporter_timeout, 180, 86400)
-// Frames kept for each allocation, free and earlier access of a race. With suppressions, the
-// default is 30.
+// Frames kept for each allocation, free and earlier access of a race. Those of libraries below
+// your code do not count. With suppressions, the default is 30.
 NUMBER(malloc_context_size, 16, 256)
 
 // ## Memory errors

@@ -28,7 +28,7 @@ static bool is_stack_overflow(uintptr_t address, uintptr_t sp) {
 }
 
 static void on_deadly_signal(int number, siginfo_t *info, void *argument) {
-  rz_trace_give_up();
+  rz_fault_escape();
   ucontext_t *context = argument;
   if (RZ_MODE_ON_FAULT(info, context))
     return;

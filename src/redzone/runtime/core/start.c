@@ -1,5 +1,7 @@
 #include "core/start.h"
 
+#include "core/mappings.h"
+#include "core/modules.h"
 #include "core/options.h"
 #include "core/real.h"
 #include "core/restart.h"
@@ -9,6 +11,7 @@
 #include "findings/finding.h"
 #include "heap/observers.h"
 #include "heap/sweep.h"
+#include "heap/sweep_roots.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -61,6 +64,7 @@ void rz_after_fork(void) {
 
 void rz_after_fork_in_child(void) {
   rz_after_fork();
+  rz_mappings_forked();
   rz_threads_forked();
   RZ_ORDERING(rz_order_forked());
 }
@@ -72,12 +76,15 @@ void rz_start(char **environment) {
   started = true;
   rz_ensure_ready();
   rz_restart_finish();
+  rz_modules_avoid_locks();
   rz_options_init(environment);
   rz_findings_init(environment);
   RZ_MODE_ON_START();
   rz_threads_start();
   rz_signals_init();
   rz_exit_init();
+  if (RZ_MODE_HAS_RED_ZONES)
+    rz_sweep_roots_init();
   if (RZ_MODE_HAS_HEAP)
     rz_observers_init();
   pthread_atfork(rz_before_fork, rz_after_fork, rz_after_fork_in_child);

@@ -4,10 +4,8 @@
 #include "core/real.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -69,6 +67,16 @@ void rz_lock(struct rz_lock *lock) {
     rz_wait(&lock->state, CONTENDED);
 }
 
+bool rz_lock_within(struct rz_lock *lock, time_t seconds) {
+  if (rz_lock_try(lock))
+    return true;
+  while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED)
+    if (RZ_SYSCALL(futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED,
+                   &(struct timespec){.tv_sec = seconds}) == -ETIMEDOUT)
+      return false;
+  return true;
+}
+
 void rz_unlock(struct rz_lock *lock) {
   if (atomic_exchange(&lock->state, UNLOCKED) == CONTENDED)
     rz_wake(&lock->state, 1);
@@ -107,22 +115,4 @@ uint64_t rz_parse_number(const char **cursor, unsigned base) {
       return value;
     value = value * base + digit;
   }
-}
-
-size_t rz_read_memory(void *to, uintptr_t from, size_t size) {
-  struct iovec local = {to, size};
-  struct iovec remote = {(void *)from, size};
-  long copied = RZ_SYSCALL(process_vm_readv, RZ_SYSCALL(gettid), &local, 1, &remote, 1, 0);
-  if (copied >= 0 || copied == -EFAULT)
-    return copied < 0 ? 0 : copied;
-  // A sandbox forbids that call. A pipe also refuses unreadable memory without a signal.
-  int ends[2] = {-1, -1};
-  if (RZ_SYSCALL(pipe2, ends, O_CLOEXEC | O_NONBLOCK) != 0)
-    return 0;
-  copied = RZ_SYSCALL(write, ends[1], from, rz_min(size, rz_align_up(from + 1, RZ_PAGE) - from));
-  if (copied > 0)
-    copied = RZ_SYSCALL(read, ends[0], to, copied);
-  RZ_SYSCALL(close, ends[0]);
-  RZ_SYSCALL(close, ends[1]);
-  return copied < 0 ? 0 : copied;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/arch.h"
+#include "core/faults.h"
 
 #include <sys/syscall.h>
+#include <sys/types.h>
 
 #define RZ_SYSCALL(name, ...) \
   RZ_SYSCALL_PADDED(SYS_##name, __VA_ARGS__ __VA_OPT__(, ) 0, 0, 0, 0, 0, 0)
@@ -34,9 +36,6 @@ bool rz_release_pages(struct rz_range pages);
 // Zero a range, without touching the pages in the middle of a long one.
 void rz_zero(uintptr_t begin, size_t size);
 
-// Copy from memory that may not be readable. Returns how many bytes were.
-size_t rz_read_memory(void *to, uintptr_t from, size_t size);
-
 // Zero-initialised means unlocked. Not recursive.
 struct rz_lock {
   atomic_int state;
@@ -44,6 +43,7 @@ struct rz_lock {
 
 bool rz_lock_try(struct rz_lock *lock);
 void rz_lock(struct rz_lock *lock);
+bool rz_lock_within(struct rz_lock *lock, time_t seconds);
 void rz_unlock(struct rz_lock *lock);
 
 // Sleep while `*word == value`. May return early.

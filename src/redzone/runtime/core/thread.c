@@ -1,5 +1,6 @@
 #include "core/thread.h"
 
+#include "core/mappings.h"
 #include "core/real.h"
 #include "core/signals.h"
 #include "core/start.h"
@@ -17,7 +18,7 @@ _Atomic(struct rz_thread *) rz_threads;
 struct rz_thread_origin *rz_thread_origins;
 struct rz_lock rz_threads_lock;
 atomic_int rz_hold;
-struct rz_ended_thread rz_ended_threads[RZ_ENDED_THREADS];
+_Atomic(struct rz_ended_thread *) rz_ended_threads;
 
 static RZ_THREAD_LOCAL struct rz_ended_thread *own_end;
 static struct rz_thread *unused_threads;
@@ -42,6 +43,7 @@ static void put_record(struct rz_thread *thread) {
   RZ_STORE(thread->state, RZ_THREAD_UNUSED);
   thread->stack = (struct rz_range){0, 0};
   thread->library_frame = NULL;
+  thread->deepest = 0;
   thread->argument = NULL;
   thread->destructor_rounds = 0;
   thread->leak_checks_disabled = 0;
@@ -71,16 +73,38 @@ static void become(struct rz_thread *thread) {
     rz_wait(&rz_hold, hold);
 }
 
-static struct rz_ended_thread *remember_ended(const struct rz_thread *thread) {
-  static atomic_uint count;
-  struct rz_ended_thread *ended = &rz_ended_threads[atomic_fetch_add(&count, 1) % RZ_ENDED_THREADS];
+// Each call looks at the next few entries, which keeps the list to a small multiple of those in
+// use.
+static struct rz_ended_thread *spare_ended_entry(void) {
+  enum { TRIES = 4, BATCH = RZ_PAGE / sizeof(struct rz_ended_thread) };
+  static struct rz_ended_thread *cursor;
+  static struct rz_ended_thread *fresh;
+  static size_t fresh_count;
+  for (int tries = 0; tries < TRIES && rz_ended_threads; tries++) {
+    cursor = cursor && cursor->next ? cursor->next : rz_ended_threads;
+    if (!rz_is_marked(cursor))
+      return cursor;
+  }
+  if (!fresh_count) {
+    fresh = rz_private_memory(BATCH * sizeof *fresh);
+    fresh_count = BATCH;
+  }
+  struct rz_ended_thread *entry = &fresh[--fresh_count];
+  entry->next = rz_ended_threads;
+  RZ_STORE(rz_ended_threads, entry);
+  return entry;
+}
+
+static void remember_ended(const struct rz_thread *thread) {
+  rz_lock(&rz_threads_lock);
+  own_end = spare_ended_entry();
   // libc's descriptor, at the top, stays in use: it owns blocks and holds the thread's result.
   uintptr_t end = thread->stack_is_libcs ? (uintptr_t)pthread_self() : thread->stack.begin;
-  ended->stack = (struct rz_range){thread->stack.begin, end};
-  ended->mark = (uintptr_t)&own_end;
+  own_end->stack = (struct rz_range){thread->stack.begin, end};
+  own_end->mark = (uintptr_t)&own_end;
   // The first thread lingers as a zombie, which would never answer a signal.
-  RZ_STORE(ended->tid, thread->tid == RZ_SYSCALL(getpid) ? 0 : thread->tid);
-  return ended;
+  RZ_STORE(own_end->tid, thread->tid == RZ_SYSCALL(getpid) ? 0 : thread->tid);
+  rz_unlock(&rz_threads_lock);
 }
 
 static void end_thread(void *record) {
@@ -90,10 +114,12 @@ static void end_thread(void *record) {
     pthread_setspecific(end_key, thread);
     return;
   }
-  own_end = remember_ended(thread); // first, so that a hold finds it in one list or the other
+  remember_ended(thread); // first, so that a hold finds it in one list or the other
   RZ_STORE(thread->state, RZ_THREAD_ENDING);
   atomic_signal_fence(memory_order_seq_cst);
   rz_self = NULL;
+  if (RZ_MODE_HAS_RED_ZONES)
+    rz_mappings_settle(); // a sweep may be reading this stack
   rz_mode_thread_end(thread);
   rz_signal_stack_remove(thread);
   put_record(thread);

@@ -26,6 +26,7 @@ struct rz_thread {
   struct rz_heap_cache heap;
   struct rz_range stack;     // empty where it is not known
   const void *library_frame; // see RZ_ALLOCATING
+  uintptr_t deepest;         // its stack pointer has been this low, if it is not 0
   rz_thread_id id;
   uint16_t short_id; // for a heap block's header, where all from 65,535 on are alike
   unsigned leak_checks_disabled;
@@ -49,7 +50,7 @@ struct rz_thread {
 struct rz_thread_origin {
   rz_trace_id created;
   rz_thread_id parent;
-  bool registers_lost; // a scan cannot see all that it points to; kept under the short id
+  bool registers_lost; // in a fork; kept under the short id
 };
 
 // Null until the thread first needs a record, and again after it has ended.
@@ -76,30 +77,35 @@ struct rz_thread *rz_thread_current(void);
 struct rz_thread *rz_thread_borrow(void);
 void rz_thread_give_back(struct rz_thread *thread);
 
-// The latest threads to give up their records. Such a thread may yet run libc's clean-up and the
-// program's last destructors, and libc then keeps its stack for reuse.
+// A thread that has given up its record. It may yet run libc's clean-up and the program's last
+// destructors, and libc then keeps its stack for reuse. An entry lasts for as long as its mark.
 struct rz_ended_thread {
   atomic_int tid; // 0 once it is known to have gone
   atomic_int last_hold;
   struct rz_range stack; // empty unless it is libc's
-  uintptr_t mark; // a word in `stack`, which points to this entry until libc reuses the stack
+  uintptr_t mark; // a thread-local word, which points to this entry until its memory is reused
+  struct rz_ended_thread *next;
 };
-enum { RZ_ENDED_THREADS = 64 };
-extern struct rz_ended_thread rz_ended_threads[RZ_ENDED_THREADS];
+extern _Atomic(struct rz_ended_thread *) rz_ended_threads;
 
 #define RZ_FOR_EACH_ENDED(ended) \
-  for (struct rz_ended_thread *ended = rz_ended_threads; \
-       ended < rz_ended_threads + RZ_ENDED_THREADS; ended++)
+  for (struct rz_ended_thread *ended = RZ_LOAD(rz_ended_threads); ended; ended = ended->next)
+
+RZ_INLINE bool rz_is_marked(const struct rz_ended_thread *ended) {
+  return rz_word_equals(ended->mark, (uint32_t)(uintptr_t)ended);
+}
+
+// On a fiber's or a signal's stack, only the current page is sure to be there.
+RZ_INLINE uintptr_t rz_thread_stack_limit(const struct rz_thread *thread, const void *frame) {
+  return rz_range_has(thread->stack, (uintptr_t)frame) ? thread->stack.end
+                                                       : rz_align_up((uintptr_t)frame + 1, RZ_PAGE);
+}
 
 // The call stack of the exported function whose frame is `frame`.
 RZ_INLINE rz_trace_id rz_thread_trace(const struct rz_thread *thread, const void *frame) {
   if (RZ_UNLIKELY(thread->library_frame > frame))
     frame = thread->library_frame;
-  // On a fiber's or a signal's stack, only the current page is sure to be there.
-  uintptr_t limit = rz_range_has(thread->stack, (uintptr_t)frame)
-                        ? thread->stack.end
-                        : rz_align_up((uintptr_t)frame + 1, RZ_PAGE);
-  return rz_trace_capture(frame, limit);
+  return rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame));
 }
 
 // Evaluate a call of a libc function that allocates for the program. libc has no frame pointers,

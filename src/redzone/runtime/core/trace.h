@@ -1,5 +1,5 @@
-// Call stacks. Those of allocations are walked by frame pointer and kept once each, under a
-// 32-bit id. That of a finding comes from the unwinder, which also sees through libraries.
+// Call stacks. Those of allocations are walked by frame pointer where that will do, and kept once
+// each, under a 32-bit id. That of a finding comes from libgcc's unwinder.
 #pragma once
 
 #include "core/arch.h"
@@ -24,6 +24,10 @@ void rz_traces_init(void);
 // Walk up from `frame`, reading nothing at or above `limit`. Takes no lock.
 rz_trace_id rz_trace_capture(const void *frame, uintptr_t limit);
 
+// The same, but it counts frames only from the first in the program's own code, and gets there by
+// the unwind tables. So neither a deep library nor one without frame pointers hides the caller.
+rz_trace_id rz_trace_to_own_code(const void *frame, uintptr_t limit);
+
 // An id that names no trace gives the empty one: ids sit in headers that a bug can overwrite.
 struct rz_trace rz_trace_get(rz_trace_id id);
 
@@ -33,9 +37,7 @@ RZ_INLINE struct rz_trace rz_trace_unwind(uintptr_t pcs[RZ_TRACE_LIMIT]) {
   return rz_trace_unwind_up_to(pcs, RZ_TRACE_LIMIT);
 }
 
-// That of the interrupted code alone. `pcs` must be zeroed. The unwinder may fault, so a handler of
-// faults must first call rz_trace_give_up, which does not return in that case.
+// That of the interrupted code alone. `pcs` must be zeroed.
 struct rz_trace rz_trace_interrupted(const ucontext_t *context, uintptr_t pcs[RZ_TRACE_LIMIT]);
-void rz_trace_give_up(void);
 
 bool rz_is_runtime_code(uintptr_t pc);

@@ -71,7 +71,7 @@ static bool is_programs_own(uintptr_t address) {
 }
 
 static void on_fault(int number, siginfo_t *info, void *context) {
-  rz_trace_give_up();
+  rz_fault_escape();
   uintptr_t address = (uintptr_t)info->si_addr;
   bool is_fault = info->si_code > 0;
   bool is_ours = is_fault && rz_range_has(rz_pool, address) && !is_programs_own(address);

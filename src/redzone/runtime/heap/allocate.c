@@ -4,6 +4,9 @@
 #include "core/real.h"
 #include "findings/finding.h"
 #include "heap/observers.h"
+#include "heap/pinned.h"
+#include "heap/recycle.h"
+#include "heap/sparse.h"
 #include "heap/sweep.h"
 #include "tagging/blocks.h"
 
@@ -40,12 +43,16 @@ static struct taken_span try_to_take_span(size_t units, unsigned class, bool may
     span = rz_span_take(units, class, may_grow);
   if (span)
     span->is_owned = class != RZ_CLASS_LARGE;
-  struct taken_span taken = {span, rz_units_used != units_before};
+  struct taken_span taken = {span, rz_units_used != units_before &&
+                                       rz_unit_begin(units_before) >= rz_recycled_end};
   rz_unlock(&rz_spans_lock);
   return taken;
 }
 
 static struct taken_span take_span(struct rz_heap_cache *cache, size_t units, unsigned class) {
+  uintptr_t sp = rz_stack_pointer();
+  if (rz_self && rz_range_has(rz_self->stack, sp) && (!rz_self->deepest || sp < rz_self->deepest))
+    rz_self->deepest = sp;
   rz_sweep_account(cache);
   rz_sweep_if_due(false);
   struct taken_span taken = try_to_take_span(units, class, false);
@@ -62,6 +69,8 @@ static struct rz_span *exchange_span(struct rz_heap_cache *cache, unsigned class
   span = take_span(cache, rz_classes[class].units, class).span;
   if (span && span->use != RZ_SPAN_IN_USE) {
     rz_mode_close_heap(rz_span_range(span));
+    RZ_STORE(*rz_span_states(span),
+             RZ_SLOT_AVAILABLE); // to read a new page first would fault twice
     RZ_STORE(span->use, RZ_SPAN_IN_USE);
   }
   return span;
@@ -183,6 +192,9 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   thread->heap.allocated_bytes += weight_of_large(units * RZ_UNIT);
 
   struct rz_range slot = rz_span_range(span);
+  // Filling what the last block hardly touched would take memory that this one may not need either.
+  if (!taken.is_untouched && request.size >= REUSED_FILL_LIMIT && rz_is_hardly_touched(slot))
+    taken.is_untouched = rz_release_pages(slot);
   uintptr_t begin = rz_align_up(slot.begin + zone, alignment);
   span->block = (struct rz_range){begin, begin + request.size};
   if (!request.zeroed)
@@ -261,7 +273,8 @@ static bool is_live_block(struct rz_block block, uintptr_t pointer) {
 
 static RZ_COLD void report_not_live(uintptr_t pointer, struct rz_request request) {
   uintptr_t address = rz_untagged(pointer);
-  bool was_block = rz_block_at(address).begin == address && rz_mode_maybe_freed(address);
+  bool was_block = rz_block_at(address).begin == address && address &&
+                   (rz_mode_maybe_freed(address) || rz_is_sealed(address));
   report_bad_free(was_block ? "double-free" : "invalid-free", address, request);
 }
 

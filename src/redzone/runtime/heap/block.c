@@ -4,7 +4,8 @@
 
 struct rz_block rz_span_block(struct rz_span *span, size_t index) {
   if (span->class != RZ_CLASS_LARGE)
-    return rz_small_block(span - rz_spans, &rz_classes[span->class], index);
+    return rz_small_block(span - rz_spans, &rz_classes[span->class], index,
+                          RZ_LOAD(span->moved_headers));
   return (struct rz_block){span->block.begin, span->block.end - span->block.begin,
                            rz_span_range(span), &span->header, rz_span_states(span)};
 }

@@ -10,6 +10,9 @@ enum rz_slot_state {
   RZ_SLOT_FREEING,
   RZ_SLOT_FREED_EVEN,
   RZ_SLOT_FREED_ODD,
+  // A sweep that left something unread found no pointer, and then so did another.
+  RZ_SLOT_UNSEEN_ONCE,
+  RZ_SLOT_UNSEEN_TWICE,
 };
 
 struct rz_block {
@@ -20,10 +23,11 @@ struct rz_block {
   _Atomic uint8_t *state; // null if there is no such block
 };
 
+// `moved_headers` is null while they are in their slots.
 RZ_INLINE struct rz_block rz_small_block(size_t first_unit, const struct rz_class *class,
-                                         size_t index) {
+                                         size_t index, struct rz_header *moved_headers) {
   uintptr_t slot = rz_unit_begin(first_unit) + class->margin + index * class->slot_size;
-  struct rz_header *header = (struct rz_header *)slot;
+  struct rz_header *header = moved_headers ? &moved_headers[index] : (struct rz_header *)slot;
   return (struct rz_block){
       .begin = rz_align_up(slot + RZ_HEADER_SIZE, (uintptr_t)1 << (header->alignment_log % 16)),
       .size = rz_min(header->size, class->slot_size - RZ_HEADER_SIZE),
@@ -54,7 +58,7 @@ RZ_INLINE struct rz_block rz_small_block_at(uintptr_t address) {
   struct rz_unit unit = rz_units[rz_unit_of(address)];
   const struct rz_class *class = &rz_classes[unit.class];
   return rz_small_block(unit.first, class,
-                        rz_slot_index(class, address - rz_unit_begin(unit.first)));
+                        rz_slot_index(class, address - rz_unit_begin(unit.first)), NULL);
 }
 
 struct rz_block rz_span_block(struct rz_span *span, size_t index);

@@ -1,9 +1,11 @@
 #include "heap/leaks.h"
 
 #include "core/options.h"
+#include "core/vmas.h"
 #include "findings/finding.h"
 #include "findings/reporter.h"
 #include "heap/block.h"
+#include "heap/leak_roots.h"
 #include "heap/stop.h"
 
 #include <errno.h>
@@ -11,7 +13,7 @@
 // An indirect leak is one that another leaked block points to.
 enum mark { UNREACHED, REACHABLE, LEAKED_DIRECTLY, LEAKED_INDIRECTLY };
 
-enum { LISTED_BLOCKS = 10 };
+enum { LISTED_BLOCKS = 10, FIRST_PATIENCE_MS = 1000, LAST_PATIENCE_MS = 8000 };
 
 struct leak_site {
   rz_trace_id trace;
@@ -29,6 +31,7 @@ static struct leak_search {
   uintptr_t origin; // the leaked block that they are reached from
   struct leak_site *sites;
   size_t site_count;
+  const char *obstacle;    // why some leaks may have been missed
   uint32_t *site_of_trace; // 1 more than an index into `sites`
 } *search;
 
@@ -65,7 +68,8 @@ static void mark_blocks(struct rz_scanner *scanner, const uintptr_t *words, size
 static void follow_pointers(void) {
   while (search->pending_count) {
     uintptr_t begin = search->pending[--search->pending_count];
-    rz_scan_heap(&search->scanner, rz_span_at(begin - 1), rz_block_range(rz_block_at(begin - 1)));
+    rz_leak_block_scan(&search->scanner, rz_span_at(begin - 1),
+                       rz_block_range(rz_block_at(begin - 1)));
   }
 }
 
@@ -81,7 +85,7 @@ static size_t for_each_live_block(bool (*action)(struct rz_block block)) {
 
 static bool is_unreached(struct rz_block block) { return *mark_of(block) == UNREACHED; }
 
-// The program has asked us to, or the only pointer may be in a register that we cannot read.
+// The program has asked us to, or the block's thread has vanished in a fork with its registers.
 static bool keep_if_exempt(struct rz_block block) {
   bool keep =
       is_unreached(block) &&
@@ -91,13 +95,22 @@ static bool keep_if_exempt(struct rz_block block) {
   return keep;
 }
 
+// The only pointer may be in a register of a thread that has not stopped.
+static bool keep_if_in_doubt(struct rz_block block) {
+  bool keep = is_unreached(block) && rz_thread_is_at_large(block.header->allocating_thread);
+  if (keep)
+    mark_block(block, REACHABLE);
+  return keep;
+}
+
 // Returns whether any block is unreachable.
-static bool mark_reachable(const struct rz_stack_top *top) {
+static bool mark_reachable(const struct rz_stack_top *top, bool all_stopped) {
   rz_zero((uintptr_t)search->marks, rz_units_used * RZ_SLOTS_PER_UNIT);
   search->mark = REACHABLE;
   search->origin = 0;
-  if (!rz_scan_roots(&search->scanner, top)) {
-    RZ_SAY("leaks were not checked, because /proc/self/maps cannot be read.");
+  search->obstacle = NULL;
+  if (!rz_leak_roots_scan(&search->scanner, top)) {
+    search->obstacle = "the kernel will not list the program's memory, by /proc or by msync";
     search->pending_count = 0;
     return false;
   }
@@ -105,6 +118,9 @@ static bool mark_reachable(const struct rz_stack_top *top) {
   if (!for_each_live_block(is_unreached))
     return false;
   for_each_live_block(keep_if_exempt);
+  follow_pointers();
+  if (!all_stopped && for_each_live_block(keep_if_in_doubt))
+    search->obstacle = "a thread that may hold the last pointer to a block does not answer signals";
   follow_pointers();
   return for_each_live_block(is_unreached);
 }
@@ -160,12 +176,16 @@ static void record_site(const struct leak_site *site) {
 
 static void find_leak_sites(const struct rz_stack_top *top, bool is_exiting) {
   // Stale words on the dead parts of running threads' stacks would hide leaks, so all are stopped.
-  rz_threads_stop();
-  if (mark_reachable(top)) {
+  rz_used_pages_open();
+  bool any_unreached = mark_reachable(top, rz_threads_stop(FIRST_PATIENCE_MS));
+  if (search->obstacle)
+    any_unreached = mark_reachable(top, rz_threads_stop(LAST_PATIENCE_MS));
+  if (any_unreached) {
     for_each_live_block(mark_as_leak);
     for_each_live_block(add_to_site);
   }
   rz_threads_resume(is_exiting);
+  rz_used_pages_close();
 }
 
 // A program may define this to turn the check off.
@@ -209,7 +229,7 @@ static void prepare_search(void) {
   search->pending = rz_private_memory(PENDING_LIMIT * sizeof *search->pending);
   search->sites = rz_private_memory(SITE_LIMIT * sizeof *search->sites);
   search->site_of_trace = rz_private_memory(sizeof *search->site_of_trace << 32);
-  search->scanner = (struct rz_scanner){.visit = mark_blocks, .is_thorough = true};
+  search->scanner = (struct rz_scanner){.visit = mark_blocks};
 }
 
 bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
@@ -222,11 +242,11 @@ bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
     prepare_search();
   do {
     forget_sites();
-    rz_scanner_init(&search->scanner);
     find_leak_sites(top, is_exiting);
-    rz_scanner_deinit(&search->scanner);
   } while (search->site_count && !report_sites(is_exiting));
   bool any_leaks = search->site_count;
+  if (search->obstacle && !any_leaks)
+    RZ_FAIL("cannot check for leaks: ", search->obstacle, ". To do without, set detect_leaks=0.");
   rz_unlock(&rz_scan_lock);
   rz_unlock(&rz_finding_lock);
   return any_leaks;

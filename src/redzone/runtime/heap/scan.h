@@ -1,5 +1,5 @@
 // The conservative scanner behind sweeps and the leak check. It shows its user every aligned word
-// that might be a pointer, and never faults, whatever other threads map and unmap meanwhile.
+// that might be a pointer.
 #pragma once
 
 #include "core/system.h"
@@ -10,13 +10,8 @@ extern struct rz_lock rz_scan_lock;
 
 struct rz_scanner {
   void (*visit)(struct rz_scanner *scanner, const uintptr_t *words, size_t count);
-  bool is_thorough; // also read shared memory that is not resident
-  size_t cost;      // bytes read so far
-  int pagemap;
+  size_t cost; // bytes read so far, and other work as the bytes that take as long
 };
-
-void rz_scanner_init(struct rz_scanner *scanner);
-void rz_scanner_deinit(struct rz_scanner *scanner);
 
 // Memory that is sure to be readable.
 RZ_INLINE void rz_scan(struct rz_scanner *scanner, struct rz_range range) {
@@ -26,9 +21,6 @@ RZ_INLINE void rz_scan(struct rz_scanner *scanner, struct rz_range range) {
   scanner->cost += range.end - begin;
   scanner->visit(scanner, (const uintptr_t *)begin, (range.end - begin) / sizeof(uintptr_t));
 }
-
-// Part of a span in use.
-void rz_scan_heap(struct rz_scanner *scanner, const struct rz_span *span, struct rz_range range);
 
 // The live end of the scanning thread's stack, and the registers that go with it.
 struct rz_stack_top {
@@ -41,12 +33,11 @@ RZ_INLINE void rz_stack_top_save(struct rz_stack_top *top) {
   top->sp = rz_stack_pointer();
 }
 
-// Everything outside the heap: stacks, globals, TLS and the program's own mappings. Call it before
-// scanning the heap. False if the mappings cannot be listed, so that most roots were missed.
-bool rz_scan_roots(struct rz_scanner *scanner, const struct rz_stack_top *top);
+// The program's data that lies in the runtime's own memory, and the scanning thread's registers.
+void rz_scan_private_roots(struct rz_scanner *scanner, const struct rz_stack_top *top);
 
-// Memory that may be unmapped or unreadable. Pages that were never written are skipped.
-void rz_scan_mapping(struct rz_scanner *scanner, struct rz_range range, bool is_shared);
+// The program is about to make these pages unreadable, and they may be the heap's.
+void rz_heap_guard(struct rz_range pages);
 
-// The program has made this part of the heap unreadable, or is about to.
-void rz_heap_guard(struct rz_range range);
+// The same, for a holder of rz_scan_lock.
+void rz_spans_guard(struct rz_range pages);

@@ -6,9 +6,6 @@
 
 #define UNIT_LIMIT (RZ_HEAP_SIZE / RZ_UNIT)
 
-// Huge pages save most page faults and TLB misses, but would bloat a small program.
-#define HUGE_PAGES_FROM (4 * RZ_MIB)
-
 struct rz_span *rz_spans;
 struct rz_unit *rz_units;
 _Atomic uint8_t (*rz_slot_states)[RZ_SLOTS_PER_UNIT];
@@ -23,8 +20,6 @@ void rz_spans_init(void) {
   rz_spans = rz_private_memory(UNIT_LIMIT * sizeof *rz_spans);
   rz_units = rz_private_memory(UNIT_LIMIT * sizeof *rz_units);
   rz_slot_states = rz_private_memory(UNIT_LIMIT * sizeof *rz_slot_states);
-  RZ_SYSCALL(madvise, RZ_HEAP_BASE + HUGE_PAGES_FROM, RZ_HEAP_SIZE - HUGE_PAGES_FROM,
-             MADV_HUGEPAGE);
 }
 
 static size_t bin_for(size_t units) {
@@ -92,7 +87,7 @@ struct rz_span *rz_span_take(size_t units, unsigned class, bool may_grow) {
   span->sweeps_outlasted = 0;
   size_t first = span - rz_spans;
   for (size_t unit = first; unit < first + units; unit++)
-    rz_units[unit] = (struct rz_unit){first, class};
+    rz_units[unit] = (struct rz_unit){first, class, .is_sealed = false};
   return span;
 }
 

@@ -37,16 +37,20 @@ struct rz_span {
   uint8_t class;
   atomic_bool is_owned;     // by a thread's window
   bool is_guarded;          // the program has made some page of it unreadable
-  uint8_t sweeps_outlasted; // by a freed large block
+  uint8_t sweeps_outlasted; // while pinned: see pinned.h
   uint32_t units;
   struct rz_span *next, *previous; // in a list of free spans, or of spans with room
   struct rz_range block;           // this and the header are a large block's
   struct rz_header header;
+  _Atomic(struct rz_header *) moved_headers; // those of its slots, once it is decommitted
+  size_t decommitted_at;                     // 0 unless it is
 };
 
 struct rz_unit {
   uint32_t first; // the first unit of the span that last covered this one
-  uint32_t class;
+  uint16_t class;
+  bool is_sealed;     // see pinned.h
+  bool is_pointed_to; // a sweep notes this for a sealed span as a whole, in its first unit
 };
 
 // Each of these is indexed by unit. Only a span's first unit has a meaningful `struct rz_span`.

@@ -70,7 +70,7 @@ static bool is_at_large(const struct rz_thread *thread) {
 // False if there is no such thread.
 static bool signal_thread(int tid) {
   siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
-  return RZ_SYSCALL(rt_tgsigqueueinfo, RZ_SYSCALL(getpid), tid, STOP_SIGNAL, &info) == 0;
+  return RZ_SYSCALL(rt_tgsigqueueinfo, RZ_SYSCALL(getpid), tid, STOP_SIGNAL, &info) != -ESRCH;
 }
 
 // Returns how many threads have yet to stop.
@@ -98,11 +98,12 @@ static void announce_hold(int hold) {
   rz_wake(&rz_hold, INT32_MAX);
 }
 
-void rz_threads_stop(void) {
+bool rz_threads_stop(long patience_ms) {
   struct kernel_sigaction action = {0};
-  RZ_SYSCALL(rt_sigaction, STOP_SIGNAL, NULL, &action, sizeof action.mask);
+  if (RZ_SYSCALL(rt_sigaction, STOP_SIGNAL, NULL, &action, sizeof action.mask) != 0)
+    return !RZ_LOAD(rz_threads)->next;
   if (!(action.flags & SA_SIGINFO))
-    return; // libc installs its handler with the second thread
+    return true; // libc installs its handler with the second thread
   if (action.handler != hold_still) {
     libc_action = action;
     action.handler = hold_still;
@@ -113,14 +114,21 @@ void rz_threads_stop(void) {
   static int holds;
   holds = holds % INT32_MAX + 1;
   announce_hold(holds);
-  for (long wait = 1; wait < PATIENCE_MS && signal_threads(); wait *= 2) {
+  for (long wait = 1; signal_threads(); wait *= 2) {
+    if (wait >= patience_ms)
+      return false;
     struct timespec time = from_ms(wait);
     RZ_SYSCALL(nanosleep, &time, NULL);
   }
+  return true;
+}
+
+bool rz_thread_is_at_large(uint16_t short_id) {
   RZ_FOR_EACH_THREAD (thread) {
-    if (is_at_large(thread))
-      rz_thread_origins[thread->short_id].registers_lost = true;
+    if (thread->short_id == short_id && is_at_large(thread))
+      return true;
   }
+  return false;
 }
 
 void rz_threads_resume(bool is_exiting) {

@@ -4,9 +4,10 @@
 
 #include "core/base.h"
 
-// Sets each thread's `stopped_at`. One that does not stop in time is marked `registers_lost`.
+// Sets each thread's `stopped_at`. False if some are still at large when its patience ends.
 // A thread that has yet to start waits before it runs any of the program.
-void rz_threads_stop(void);
+bool rz_threads_stop(long patience_ms);
+bool rz_thread_is_at_large(uint16_t short_id);
 
 // If the program `is_exiting`, threads whose sleep was cut short are left asleep.
 void rz_threads_resume(bool is_exiting);

@@ -3,15 +3,22 @@
 #include "core/thread.h"
 #include "heap/allocate.h"
 #include "heap/filter.h"
+#include "heap/pinned.h"
+#include "heap/sweep_roots.h"
 
 #define LEAST_BETWEEN_SWEEPS (RZ_MODE_HAS_TAGS ? 256 * RZ_KIB : 2 * RZ_MIB)
+#define PINNING_BETWEEN_SWEEPS (48 * RZ_MIB)
 
-// A large block that outlasts several sweeps gives its pages back, if it is worth the page faults.
-#define RELEASE_SPARED_FROM RZ_MIB
-enum { SWEEPS_BEFORE_RELEASE = 6 };
+// Blank pages are read up to this much, and as much again as the last sweep found in use.
+#define LEAST_BLANK_BUDGET (64 * RZ_MIB)
+
+// As the bytes that take as long to scan.
+enum { SPAN_COST = 256, SPARING_COST = 128 };
 
 _Atomic uint8_t rz_freed_state = RZ_SLOT_FREED_EVEN;
 static atomic_size_t allocated_since_sweep, freed_since_sweep, last_sweep_cost;
+static atomic_size_t least_between_sweeps = LEAST_BETWEEN_SWEEPS;
+static bool last_sweep_was_partial;
 
 // Pointers into the heap, gathered so that the look-ups of their targets can overlap.
 enum { POINTER_BATCH = 1024 };
@@ -31,32 +38,49 @@ static RZ_NOINLINE void spare_block(uintptr_t address) {
   if (!span)
     return;
   _Atomic uint8_t *state = &rz_span_states(span)[rz_span_slot_at(span, address)];
-  uint8_t kept = RZ_LOAD(rz_freed_state);
-  if (RZ_LOAD(*state) == other_generation(kept))
-    RZ_STORE(*state, kept);
+  if (RZ_LOAD(*state) >= RZ_SLOT_FREED_EVEN)
+    RZ_STORE(*state, RZ_LOAD(rz_freed_state));
 }
 
-static void spare_gathered(void) {
-  for (size_t i = 0, count = gathered->count; i < count; i++)
-    if (RZ_UNLIKELY(rz_mode_maybe_freed(gathered->pointers[i])))
-      spare_block(gathered->pointers[i]);
+static void spare_gathered(struct rz_scanner *scanner) {
+  for (size_t i = 0, count = gathered->count; i < count; i++) {
+    uintptr_t pointer = gathered->pointers[i];
+    if (rz_is_sealed(pointer)) {
+      rz_units[rz_units[rz_unit_of(pointer)].first].is_pointed_to = true;
+    } else if (RZ_UNLIKELY(rz_mode_maybe_freed(pointer))) {
+      spare_block(pointer);
+      scanner->cost += SPARING_COST;
+    }
+  }
   gathered->count = 0;
 }
 
 static void spare_blocks(struct rz_scanner *scanner, const uintptr_t *words, size_t count) {
-  (void)scanner;
   for (size_t done = 0; done < count; done += POINTER_BATCH) {
     gathered->count += gathered->filter(words + done, rz_min(count - done, POINTER_BATCH),
                                         gathered->pointers + gathered->count);
     if (gathered->count >= POINTER_BATCH)
-      spare_gathered();
+      spare_gathered(scanner);
   }
 }
 
-static void scan_live_blocks(struct rz_scanner *scanner, struct rz_span *span) {
+static void scan_in_span(struct rz_sparse_reader *reader, const struct rz_span *span,
+                         struct rz_range range) {
+  if (span->is_guarded)
+    rz_sparse_scan(reader, range, RZ_MAY_BE_GUARDED);
+  else if (span->class == RZ_CLASS_LARGE)
+    rz_sparse_scan(reader, range, RZ_STAYS_READABLE);
+  else
+    rz_scan(&reader->scanner, range);
+}
+
+static void scan_live_blocks(struct rz_sparse_reader *reader, struct rz_span *span) {
+  reader->scanner.cost += SPAN_COST;
+  if (span->decommitted_at)
+    return;
   if (span->class == RZ_CLASS_LARGE) {
     if (RZ_LOAD(*rz_span_states(span)) == RZ_SLOT_LIVE)
-      rz_scan_heap(scanner, span, span->block);
+      scan_in_span(reader, span, span->block);
     return;
   }
   const struct rz_class *class = &rz_classes[span->class];
@@ -67,83 +91,105 @@ static void scan_live_blocks(struct rz_scanner *scanner, struct rz_span *span) {
       size_t begin = first + __builtin_ctzl(live);
       size_t end = first + (past_run ? __builtin_ctzl(past_run) : 64);
       live &= past_run;
-      rz_scan_heap(
-          scanner, span,
+      scan_in_span(
+          reader, span,
           (struct rz_range){slots + begin * class->slot_size, slots + end * class->slot_size});
     }
 }
 
-// Returns how many of the span's slots are available afterwards.
-static size_t release_slots(struct rz_span *span, uint8_t generation) {
+static void change_states(struct rz_span *span, uint8_t from, uint8_t to) {
   _Atomic uint8_t *states = rz_span_states(span);
-  size_t available = 0;
   for (size_t first = 0; first < rz_span_slots(span); first += 64) {
-    uint64_t unseen = rz_span_match(span, first, generation);
-    if (unseen == UINT64_MAX) {
-      __builtin_memset_inline((void *)(states + first), RZ_SLOT_AVAILABLE, 64);
-      unseen = 0;
+    uint64_t matches = rz_span_match(span, first, from);
+    if (matches == UINT64_MAX) {
+      __builtin_memset_inline((void *)(states + first), to, 64);
+      matches = 0;
     }
-    for (; unseen; unseen &= unseen - 1)
-      RZ_STORE(states[first + __builtin_ctzl(unseen)], RZ_SLOT_AVAILABLE);
-    available += __builtin_popcountl(rz_span_match(span, first, RZ_SLOT_AVAILABLE));
+    for (; matches; matches &= matches - 1)
+      RZ_STORE(states[first + __builtin_ctzl(matches)], to);
   }
-  return available;
 }
 
-static void release_pages_if_spared(struct rz_span *span) {
-  bool is_freed = RZ_LOAD(*rz_span_states(span)) >= RZ_SLOT_FREED_EVEN;
-  if (!is_freed || span->units * RZ_UNIT < RELEASE_SPARED_FROM ||
-      span->sweeps_outlasted == SWEEPS_BEFORE_RELEASE)
-    return;
-  if (++span->sweeps_outlasted == SWEEPS_BEFORE_RELEASE)
-    rz_release_pages(rz_span_range(span));
+static size_t count_slots(const struct rz_span *span, uint8_t state) {
+  size_t count = 0;
+  for (size_t first = 0; first < rz_span_slots(span); first += 64)
+    count += __builtin_popcountl(rz_span_match(span, first, state));
+  return count;
+}
+
+// A partial sweep may have missed a pointer, so a block must go unseen in three of them.
+static void release_slots(struct rz_span *span, uint8_t generation, bool is_partial) {
+  if (last_sweep_was_partial) {
+    change_states(span, RZ_SLOT_UNSEEN_TWICE, RZ_SLOT_AVAILABLE);
+    change_states(span, RZ_SLOT_UNSEEN_ONCE, is_partial ? RZ_SLOT_UNSEEN_TWICE : RZ_SLOT_AVAILABLE);
+  }
+  change_states(span, generation, is_partial ? RZ_SLOT_UNSEEN_ONCE : RZ_SLOT_AVAILABLE);
 }
 
 // The lists of spans with room are rebuilt in address order, which keeps the heap compact.
-static void release_generation(uint8_t generation) {
+static void release_generation(uint8_t generation, bool is_partial) {
   static struct rz_span **ends[RZ_CLASS_LIMIT];
   rz_lock(&rz_spans_lock);
+  rz_pinned_begin_sweep();
   for (size_t class = 0; class < RZ_CLASS_LIMIT; class++)
     ends[class] = &rz_spans_with_room[class];
   for (struct rz_span *span = rz_span_next(NULL), *next; span; span = next) {
     next = rz_span_next(span);
-    size_t available = release_slots(span, generation);
+    if (rz_first_unit(span)->is_pointed_to) {
+      rz_first_unit(span)->is_pointed_to = false;
+      rz_pinned_outlast_sweep(span);
+      continue;
+    }
+    release_slots(span, generation, is_partial);
     if (span->is_owned)
       continue;
-    if (available == rz_span_slots(span)) {
+    size_t slots = rz_span_slots(span);
+    size_t available = count_slots(span, RZ_SLOT_AVAILABLE);
+    if (available == slots && rz_pinned_release(span)) {
       rz_span_put(span);
-    } else if (available > rz_span_slots(span) / 16) {
+    } else if (available > slots / 16 && !span->decommitted_at) {
       *ends[span->class] = span;
       ends[span->class] = &span->next;
-    } else if (span->class == RZ_CLASS_LARGE) {
-      release_pages_if_spared(span);
+      span->sweeps_outlasted = 0;
+    } else if (span->decommitted_at ||
+               available + count_slots(span, other_generation(generation)) == slots) {
+      rz_pinned_outlast_sweep(span);
     }
   }
   for (size_t class = 0; class < RZ_CLASS_LIMIT; class++)
     *ends[class] = NULL;
+  // A sweep that finds little but pinned spans was hardly worth making.
+  least_between_sweeps =
+      rz_max(LEAST_BETWEEN_SWEEPS, rz_min(2 * rz_pinned_end_sweep(), PINNING_BETWEEN_SWEEPS));
+  if (is_partial)
+    least_between_sweeps = RZ_ASANS_QUARANTINE / 2;
   rz_unlock(&rz_spans_lock);
 }
 
-// Returns how many bytes it has read.
-static size_t spare_what_is_pointed_to(void) {
+// Returns false if it has left something unread.
+static bool spare_what_is_pointed_to(void) {
+  static size_t blank_budget = LEAST_BLANK_BUDGET;
   if (!gathered) {
     gathered = rz_private_memory(sizeof *gathered);
     gathered->filter = rz_filter_choose();
   }
 
-  struct rz_scanner scanner = {.visit = spare_blocks};
+  struct rz_sparse_reader reader = {.scanner.visit = spare_blocks, .budget = blank_budget};
   struct rz_stack_top top;
   rz_stack_top_save(&top);
-  rz_scanner_init(&scanner);
-  rz_scan_roots(&scanner, &top);
+  rz_sweep_roots_scan(&reader, &top);
   RZ_FOR_EACH_THREAD (thread) {
-    spare_blocks(&scanner, thread->heap.recent, RZ_RECENT_FREES);
+    spare_blocks(&reader.scanner, thread->heap.recent, RZ_RECENT_FREES);
   }
   for (struct rz_span *span = rz_span_next(NULL); span; span = rz_span_next(span))
-    scan_live_blocks(&scanner, span);
-  spare_gathered();
-  rz_scanner_deinit(&scanner);
-  return scanner.cost;
+    scan_live_blocks(&reader, span);
+  spare_gathered(&reader.scanner);
+
+  last_sweep_cost = reader.scanner.cost;
+  blank_budget = LEAST_BLANK_BUDGET + reader.in_use;
+  if (reader.blank + reader.unread > blank_budget) // spending it would not get everything read
+    blank_budget = 0;
+  return !reader.unread;
 }
 
 static void sweep(void) {
@@ -151,9 +197,11 @@ static void sweep(void) {
   atomic_store(&rz_freed_state, other_generation(generation));
   allocated_since_sweep = freed_since_sweep = 0;
   // Without a quarantine, all that a sweep reads is the states of the slots.
-  last_sweep_cost =
-      RZ_MODE_HAS_RED_ZONES ? spare_what_is_pointed_to() : rz_units_used * RZ_UNIT / 8;
-  release_generation(generation);
+  if (!RZ_MODE_HAS_RED_ZONES)
+    last_sweep_cost = rz_units_used * RZ_UNIT / 8;
+  bool is_partial = RZ_MODE_HAS_RED_ZONES && !spare_what_is_pointed_to();
+  release_generation(generation, is_partial);
+  last_sweep_was_partial = is_partial;
 }
 
 RZ_NOINLINE void rz_sweep_account(struct rz_heap_cache *cache) {
@@ -169,8 +217,8 @@ static size_t freed_bytes_due(bool heap_must_grow) {
   size_t cost = RZ_MODE_HAS_RED_ZONES
                     ? rz_max(last_sweep_cost + allocated_since_sweep, freed) - freed
                     : last_sweep_cost;
-  return heap_must_grow ? rz_max(LEAST_BETWEEN_SWEEPS, cost / 2)
-                        : rz_max(2 * LEAST_BETWEEN_SWEEPS, 2 * cost);
+  size_t least = least_between_sweeps;
+  return heap_must_grow ? rz_max(least, cost / 2) : 2 * rz_max(least, cost);
 }
 
 bool rz_sweep_if_due(bool heap_must_grow) {

@@ -1,6 +1,7 @@
 // A freed block is reused only after a sweep has found no pointer to it, so a use after free is
 // caught however late it comes. Other threads run on during a sweep: a pointer that they move past
-// it costs a detection, never a false alarm.
+// it costs a detection, never a false alarm. While sweeps cannot read everything, a block also
+// waits for as long as it would in ASan's quarantine.
 #pragma once
 
 #include "heap/cache.h"

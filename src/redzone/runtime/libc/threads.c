@@ -1,5 +1,6 @@
 // Locks, conditions, semaphores and the other ways in which threads wait for each other. Their
 // objects are only passed on, so the rows need not name their types.
+#include "core/unwind_rules.h"
 #include "libc/libc.h"
 
 #include <errno.h>
@@ -163,5 +164,5 @@ RZ_LIBC(int, __cxa_atexit, (void *function, void *argument, void *module),
         (function, argument, module), BEFORE(RELEASES(RZ_KEY_EXIT)), AFTER())
 RZ_LIBC_VOID(__cxa_finalize, (void *module), (module), ACQUIRES(RZ_KEY_EXIT))
 RZ_LIBC(int, dlclose, (void *library), (library),
-        BEFORE(RELEASES(RZ_KEY_EXIT); ACQUIRES(RZ_KEY_EXIT)), AFTER())
+        BEFORE(RELEASES(RZ_KEY_EXIT); ACQUIRES(RZ_KEY_EXIT)), AFTER(rz_unwind_rules_forget()))
 // clang-format on

@@ -22,6 +22,11 @@ void rz_mode_init(void) {
     RZ_FAIL("this kernel refuses to tag the heap.");
 }
 
+static void tag_stack(struct rz_range stack) {
+  if (RZ_SYSCALL(mprotect, stack.begin, stack.end - stack.begin, TAGGED) != 0)
+    RZ_FAIL("this kernel refuses to tag a stack.");
+}
+
 // Asked for both ways, the kernel takes the one that is preferred for each processor.
 void rz_mte_start(void) {
   static const unsigned long ways[] = {[RZ_MTE_SYNC] = PR_MTE_TCF_SYNC,
@@ -33,13 +38,13 @@ void rz_mte_start(void) {
   uintptr_t top = rz_align_down(stack.end, RZ_PAGE);
   if (RZ_SYSCALL(mprotect, top, RZ_PAGE, TAGGED | PROT_GROWSDOWN) != 0) {
     uintptr_t bottom = rz_align_up(stack.begin, RZ_PAGE) + 16 * RZ_PAGE;
-    RZ_SYSCALL(mprotect, bottom, top + RZ_PAGE - bottom, TAGGED);
+    tag_stack((struct rz_range){bottom, top + RZ_PAGE});
   }
 }
 
 void rz_mode_thread_begin(struct rz_thread *thread) {
   if (thread->stack_is_libcs)
-    RZ_SYSCALL(mprotect, thread->stack.begin, thread->stack.end - thread->stack.begin, TAGGED);
+    tag_stack(thread->stack);
 }
 
 struct rz_range rz_mode_reserved(void) { return (struct rz_range){0, 0}; }

@@ -15,7 +15,8 @@ RZ_INLINE uint32_t site_of(rz_racer *self, struct rz_access *access) {
   if (access->frame) {
     access->site.callers = access->callers ? *access->callers : 0;
     if (!access->site.callers)
-      access->site.callers = rz_thread_trace(rz_thread_of(self), access->frame);
+      access->site.callers =
+          rz_trace_capture(access->frame, rz_thread_stack_limit(rz_thread_of(self), access->frame));
     if (access->callers)
       *access->callers = access->site.callers;
   }

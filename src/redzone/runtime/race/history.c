@@ -114,7 +114,7 @@ void rz_history_forget(struct rz_range range) {
 void rz_history_wipe(void) {
   for (size_t number = 0; number < chunks_used; number++) {
     uintptr_t planes = (uintptr_t)chunk_numbered(number)->planes;
-    rz_release_pages((struct rz_range){planes, (uintptr_t)chunk_numbered(number + 1)});
+    rz_zero(planes, (uintptr_t)chunk_numbered(number + 1) - planes);
   }
   for (size_t number = 0; number < rz_min(crowds_used, MOST_CROWDS); number++)
     empty_crowd(&all_crowds[number]);

@@ -118,7 +118,7 @@ void rz_aliases_before_locks(void) {
 static void prepare_copy(void) {
   uint64_t all_but_faults = ~((uint64_t)1 << (SIGSEGV - 1));
   RZ_SYSCALL(rt_sigprocmask, SIG_SETMASK, &all_but_faults, &forking.signal_mask, sizeof(uint64_t));
-  rz_threads_stop();
+  rz_threads_stop(1000);
   copy_for_child = copy_heap();
   forking.parent = RZ_SYSCALL(getpid);
   forking.has_mapped = false;

@@ -1,0 +1,34 @@
+"""Mark the functions that are the program's own, so that an allocation's stack can reach one.
+
+    define void @parse() {...}      ->      define void @parse() prefix [16 x i8] c"MARK" {...}
+
+The runtime looks for the mark before a function's first instruction, in core/unwind_rules.c. Unlike
+a table, it goes wherever the linker puts the function, and costs nothing at start-up.
+"""
+
+import os
+import re
+
+from redzone.instrument.functions import changeable_functions
+from redzone.llvm import Function, Module
+
+_MARK = b"\x0f\x0brz-own".ljust(16, b"\xcc")
+_GREATEST_ALIGNMENT = 64  # that is worth keeping by a longer mark
+
+# For want of debug information: the namespaces of the C++ and D libraries.
+_LIBRARY_NAME = re.compile(r"_ZZ?N?[rVKRO]*(S[tabsiod]|9__gnu_cxx)|_D(4core|3std|6object)")
+
+
+def mark_own_functions(module: Module, system_folders: tuple[str, ...]) -> None:
+    for function in changeable_functions(module):
+        # A program may copy or measure the code of a section that it names.
+        can_move = not function.section and function.alignment <= _GREATEST_ALIGNMENT
+        if can_move and not function.has_prefix and _is_own(module, function, system_folders):
+            function.set_prefix(module.data(_MARK.rjust(function.alignment, b"\xcc")))
+
+
+def _is_own(module: Module, function: Function, system_folders: tuple[str, ...]) -> bool:
+    if _LIBRARY_NAME.match(function.name):
+        return False
+    declaration = module.describe(function)
+    return not declaration or not os.path.normpath(declaration.file).startswith(system_folders)

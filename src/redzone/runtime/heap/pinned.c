@@ -1,0 +1,166 @@
+#include "heap/pinned.h"
+
+#include "heap/block.h"
+#include "heap/recycle.h"
+#include "heap/scan.h"
+
+#include <sys/mman.h>
+
+enum {
+  SWEEPS_BEFORE_DECOMMIT = 4, // a stale word pins a span for less
+  MOST_SEALED_RUNS = 4096,    // each takes two of the few mappings that a process may have
+};
+
+// Stale words alone seldom pin so much. After a sweep that finds more, the next does not wait.
+#define MANY_PINNED (8 * RZ_MIB)
+
+bool rz_any_span_sealed;
+
+static size_t units_decommitted; // ever
+
+// Neighbouring spans share a system call.
+static struct pinning_sweep {
+  size_t pinned_bytes, decommitted_bytes, sealed_runs;
+  const struct rz_span *past_last_sealed;
+  struct rz_range to_release, to_seal;
+  bool is_hasty;
+} pinning;
+
+// Arrays of headers that no span uses at present, by class.
+static union spare_headers {
+  union spare_headers *next;
+  struct rz_header first;
+} *spare_headers[RZ_CLASS_LIMIT];
+
+static struct rz_header *take_headers(unsigned class) {
+  enum { ARRAYS_AT_ONCE = 256 };
+  if (!spare_headers[class]) {
+    size_t slots = rz_classes[class].slots;
+    union spare_headers *fresh = rz_private_memory(ARRAYS_AT_ONCE * slots * sizeof *fresh);
+    for (size_t i = 0; i + 1 < ARRAYS_AT_ONCE; i++)
+      fresh[i * slots].next = &fresh[(i + 1) * slots];
+    spare_headers[class] = fresh;
+  }
+  union spare_headers *taken = spare_headers[class];
+  spare_headers[class] = taken->next;
+  return &taken->first;
+}
+
+static void set_units(const struct rz_span *span, bool is_sealed) {
+  // Without their class, `free` cannot take the quick way, which reads the header in the slot.
+  for (size_t first = span - rz_spans, i = 0; i < span->units; i++)
+    rz_units[first + i] = (struct rz_unit){first, RZ_CLASS_LARGE, .is_sealed = is_sealed};
+}
+
+static void release_gathered_pages(void) {
+  if (pinning.to_release.end)
+    rz_recycle_heap(pinning.to_release);
+}
+
+static void seal_gathered_pages(void) {
+  struct rz_range range = pinning.to_seal;
+  if (!range.end || RZ_SYSCALL(mprotect, range.begin, range.end - range.begin, PROT_NONE) != 0)
+    return;
+  rz_any_span_sealed = true;
+  for (uintptr_t at = range.begin; at < range.end; at = rz_span_range(rz_span_at(at)).end)
+    set_units(rz_span_at(at), true);
+  // A page of shadow may also serve the neighbours.
+  range.begin -= rz_is_sealed(range.begin - 1) ? RZ_UNIT : 0;
+  range.end += rz_is_sealed(range.end) ? RZ_UNIT : 0;
+  rz_recycle_shadow_of(range);
+}
+
+static void gather_pages(struct rz_range *gathered, struct rz_range more, void (*flush)(void)) {
+  if (gathered->end != more.begin) {
+    flush();
+    gathered->begin = more.begin;
+  }
+  gathered->end = more.end;
+}
+
+static void decommit(struct rz_span *span) {
+  size_t size = span->units * RZ_UNIT;
+  if (span->class != RZ_CLASS_LARGE) {
+    struct rz_header *headers = take_headers(span->class);
+    for (size_t i = 0; i < rz_span_slots(span); i++)
+      headers[i] = *rz_span_block(span, i).header;
+    RZ_STORE(span->moved_headers, headers);
+    set_units(span, false);
+  }
+  gather_pages(&pinning.to_release, rz_span_range(span), release_gathered_pages);
+  pinning.decommitted_bytes += size;
+  units_decommitted += span->units;
+  span->decommitted_at = units_decommitted;
+}
+
+static bool is_span_sealed(const struct rz_span *span) { return rz_first_unit(span)->is_sealed; }
+
+static void unseal(struct rz_span *span) {
+  struct rz_range range = rz_span_range(span);
+  if (RZ_SYSCALL(mprotect, range.begin, range.end - range.begin, PROT_READ | PROT_WRITE) != 0)
+    return; // the process has run out of mappings
+  set_units(span, false);
+  span->decommitted_at = units_decommitted;
+}
+
+void rz_pinned_begin_sweep(void) {
+  pinning = (struct pinning_sweep){.is_hasty = pinning.pinned_bytes > MANY_PINNED};
+}
+
+void rz_pinned_outlast_sweep(struct rz_span *span) {
+  if (!span->decommitted_at) {
+    pinning.pinned_bytes += span->units * RZ_UNIT;
+    // The headers of a guarded span may be unreadable.
+    if (!span->is_guarded &&
+        (pinning.is_hasty || ++span->sweeps_outlasted == SWEEPS_BEFORE_DECOMMIT))
+      decommit(span);
+    return;
+  }
+  bool extends_run = span == pinning.past_last_sealed;
+  if (!is_span_sealed(span)) {
+    if ((!extends_run && pinning.sealed_runs >= MOST_SEALED_RUNS) ||
+        (units_decommitted - span->decommitted_at) * RZ_UNIT < RZ_ASANS_QUARANTINE)
+      return;
+    gather_pages(&pinning.to_seal, rz_span_range(span), seal_gathered_pages);
+  }
+  pinning.sealed_runs += !extends_run;
+  pinning.past_last_sealed = span + span->units;
+}
+
+size_t rz_pinned_end_sweep(void) {
+  release_gathered_pages();
+  seal_gathered_pages();
+  return pinning.decommitted_bytes;
+}
+
+bool rz_pinned_release(struct rz_span *span) {
+  if (is_span_sealed(span))
+    unseal(span);
+  if (is_span_sealed(span))
+    return false;
+  union spare_headers *headers = (union spare_headers *)RZ_LOAD(span->moved_headers);
+  if (headers) {
+    RZ_STORE(span->moved_headers, NULL);
+    headers->next = spare_headers[span->class];
+    spare_headers[span->class] = headers;
+  }
+  span->decommitted_at = 0;
+  return true;
+}
+
+bool rz_pinned_unseal(uintptr_t address) {
+  if (!rz_in_heap(address) || !rz_is_sealed(address))
+    return false;
+  rz_lock(&rz_scan_lock);
+  struct rz_span *span = rz_span_at(address);
+  if (span && is_span_sealed(span)) {
+    unseal(span);
+    rz_mode_close_heap(rz_span_range(span));
+    for (size_t i = 0; i < rz_span_slots(span); i++) {
+      struct rz_range slot = rz_span_block(span, i).slot;
+      rz_mode_close_slot(slot.begin, slot.end - slot.begin);
+    }
+  }
+  rz_unlock(&rz_scan_lock);
+  return !rz_is_sealed(address);
+}
