@@ -133,10 +133,6 @@ class Function(Global):
     def remove(self, attribute: str, index: int = FUNCTION_INDEX) -> None:
         wide.RemoveEnumAttributeAtIndex(self, index, attribute_kind(attribute))
 
-    def set_prefix(self, data: Value) -> None:
-        """What lies just before its code."""
-        wide.SetPrefixData(self, data)
-
     @property
     def only_reads_memory(self) -> bool:
         effects = self.number("memory")  # two bits for each kind of memory: reads, writes

@@ -5,7 +5,7 @@
 
 #include "core/base.h"
 
-// Either way, the range reads as zero afterwards. Pages that cannot be moved go back to the kernel.
+// Pages that cannot be moved go back to the kernel.
 void rz_recycle_heap(struct rz_range range);
 void rz_recycle_shadow_of(struct rz_range range);
 

@@ -94,8 +94,9 @@ struct rz_span *rz_span_take(size_t units, unsigned class, bool may_grow) {
 void rz_span_put(struct rz_span *span) {
   size_t units = span->units;
   for (size_t alias = 0; span->is_guarded && alias < RZ_HEAP_SPACE; alias += RZ_HEAP_SIZE)
-    RZ_SYSCALL(mprotect, rz_span_range(span).begin + alias, units * RZ_UNIT,
-               PROT_READ | PROT_WRITE);
+    if (RZ_SYSCALL(mprotect, rz_span_range(span).begin + alias, units * RZ_UNIT,
+                   PROT_READ | PROT_WRITE) != 0)
+      return; // it cannot be used again
   RZ_STORE(span->use, RZ_SPAN_NONE);
   if (span->class != RZ_CLASS_LARGE) // free trusts a unit's class without looking at its span
     for (size_t i = 0; i < units; i++)

@@ -11,7 +11,7 @@
 
 // Empty if the kernel will refuse it.
 static struct rz_range pages_at(const void *begin, size_t size) {
-  uintptr_t address = rz_untagged(begin);
+  uintptr_t address = rz_untagged((uintptr_t)begin);
   if (address % RZ_PAGE || address >= RZ_ADDRESS_LIMIT || size >= RZ_ADDRESS_LIMIT - address)
     return (struct rz_range){0, 0};
   return (struct rz_range){address, address + rz_align_up(size, RZ_PAGE)};
