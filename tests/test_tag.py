@@ -155,6 +155,32 @@ def test_known_check_is_dropped_only_until_something_may_free():
     assert len(re.findall("call .*__redzone_tag_access", ir)) == 3
 
 
+def test_child_of_clone_has_a_heap_of_its_own():
+    text = """
+        #define _GNU_SOURCE
+        #include <pthread.h>
+        #include <sched.h>
+        #include <signal.h>
+        #include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        static void *idle(void *unused) { for (;;) pause(); }
+        static int child(void *number) {
+          free(malloc(9));
+          return ++*(volatile int *)number;
+        }
+        int main(void) {
+          int *number = malloc(sizeof *number), status;
+          char *stack = malloc(1 << 18);
+          *number = 6;
+          pthread_create(&(pthread_t){0}, NULL, idle, NULL);
+          waitpid(clone(child, stack + (1 << 18), SIGCHLD, number), &status, 0);
+          return WEXITSTATUS(status) != 7 || *number != 6;
+        }
+    """
+    assert_clean(build(text, "--mode=tag"))
+
+
 def test_fork_with_threads_running_gives_the_child_a_heap_of_its_own():
     text = """
         #include <pthread.h>

@@ -11,6 +11,7 @@
 #include "heap/stop.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -150,3 +151,45 @@ void rz_aliases_start(void) { pthread_atfork(prepare_copy, finish_in_parent, fin
 // It would skip the handlers.
 RZ_REPLACE(pid_t, _Fork, void) { return fork(); }
 #endif
+
+__attribute__((naked, noinline)) static int call_on_stack(void *argument, int (*routine)(void *),
+                                                          uintptr_t top) {
+  __asm__(".cfi_undefined %rip\n"
+          "push %rbx; mov %rsp, %rbx; mov %rdx, %rsp\n"
+          "call *%rsi\n"
+          "mov %rbx, %rsp; pop %rbx; ret");
+}
+
+struct clone_request {
+  int (*routine)(void *);
+  void *argument;
+  uintptr_t stack;
+};
+
+// The stack that the program gave may be in the heap, so the child moves to it only now.
+static int begin_clone(void *request_in_copy) {
+  const struct clone_request *request = request_in_copy;
+  if (has_locked_streams)
+    _IO_list_unlock();
+  finish_in_child();
+  rz_after_fork_in_child();
+  return call_on_stack(request->argument, request->routine, rz_align_down(request->stack, 16));
+}
+
+// It too would skip the handlers.
+RZ_INTERCEPT(int, clone, int (*routine)(void *), void *stack, int flags, void *argument,
+             pid_t *parent_tid, void *tls, pid_t *child_tid) {
+  rz_ensure_ready();
+  // With CLONE_FILES, each side would close the descriptor that the other needs.
+  if (!routine || !stack || flags & (CLONE_VM | CLONE_SETTLS | CLONE_FILES))
+    return RZ_REAL(clone)(routine, stack, flags, argument, parent_tid, tls, child_tid);
+  struct clone_request request = {routine, argument, (uintptr_t)stack};
+  // In the child's copy of this stack, all that lies below our callees is free.
+  void *first_stack = (void *)(rz_stack_pointer() - RZ_PAGE);
+  rz_before_fork();
+  prepare_copy();
+  int pid = RZ_REAL(clone)(begin_clone, first_stack, flags, &request, parent_tid, tls, child_tid);
+  finish_in_parent();
+  rz_after_fork();
+  return pid;
+}
