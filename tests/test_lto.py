@@ -49,7 +49,7 @@ def test_corpus_sample(case, kind, monkeypatch):
     test_corpus.test_valid_program_is_clean(case)
 
 
-@pytest.mark.parametrize("name", ["mutex.c", "cxx_string.cpp"])
+@pytest.mark.parametrize("name", ["libc_memset.c", "cxx_string.cpp"])
 @each_kind
 @of_one_kind
 def test_race(name, kind):
@@ -80,3 +80,19 @@ def test_link_still_optimises_across_units(kind, flags):
     succeed(CXX, "-O2", kind, *flags.split(), "-c", "flag.cpp", write("main.cpp", text))
     succeed(CXX, "-O2", kind, *flags.split(), "flag.o", "main.o")
     assert_clean("./a.out")
+
+
+@each_kind
+@pytest.mark.parametrize(
+    "call", ["memcpy(to, from, n)", "memmove(to, from, n)", "memset(to, 1, n)", "strcpy(to, from)"]
+)
+@of_one_kind
+def test_library_call_stays_checked_once_its_arguments_are_known(kind, call):
+    fill = f"#include <string.h>\nvoid fill(char *to, const char *from, size_t n) {{ {call}; }}"
+    text = """
+        #include <stdlib.h>
+        void fill(char *to, const char *from, size_t n);
+        char *volatile block;
+        int main(void) { fill(block = malloc(4), "1234567", 8); }
+    """
+    assert_overflows(build(text, write("fill.c", fill), "-O2", kind))

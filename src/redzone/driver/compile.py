@@ -15,6 +15,7 @@ from redzone.driver.arguments import Request
 from redzone.driver.jobs import Job
 from redzone.errors import RedzoneError
 from redzone.instrument import Options, instrument, passes_for
+from redzone.instrument.lto import keep_library_calls
 from redzone.modes import X86_64
 from redzone.toolchain.find import Toolchain
 
@@ -109,6 +110,8 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         if listing := system_headers.listing_for(job):
             module.append_assembly(listing)
         if any(map(_PREPARES_FOR_LTO.fullmatch, job)):
+            if request.mode.has_pass:
+                keep_library_calls(module)
             module.run_passes("canonicalize-aliases,name-anon-globals")  # for its summary
         if debugging("verify"):
             module.verify()
