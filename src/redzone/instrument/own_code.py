@@ -12,7 +12,9 @@ import re
 from redzone.instrument.functions import changeable_functions
 from redzone.llvm import Function, Module
 
-_MARK = b"\x0f\x0brz-own".ljust(16, b"\xcc")
+_MARK = b"\x0f\x0brz-own"
+_PADDING = b"\xcc"
+_KEPT = 8  # bytes after the mark, for a signature that the mode's pass has put there
 _GREATEST_ALIGNMENT = 64  # that is worth keeping by a longer mark
 
 # For want of debug information: the namespaces of the C++ and D libraries.
@@ -23,8 +25,10 @@ def mark_own_functions(module: Module, system_folders: tuple[str, ...]) -> None:
     for function in changeable_functions(module):
         # A program may copy or measure the code of a section that it names.
         can_move = not function.section and function.alignment <= _GREATEST_ALIGNMENT
-        if can_move and not function.has_prefix and _is_own(module, function, system_folders):
-            function.set_prefix(module.data(_MARK.rjust(function.alignment, b"\xcc")))
+        prefix = function.prefix
+        if can_move and prefix is not None and _is_own(module, function, system_folders):
+            marked = _MARK + prefix[-_KEPT:].rjust(_KEPT, _PADDING)
+            function.set_prefix(module.data(marked.rjust(function.alignment, _PADDING)))
 
 
 def _is_own(module: Module, function: Function, system_folders: tuple[str, ...]) -> bool:

@@ -1,6 +1,6 @@
 """The values that have linkage: global variables, aliases and functions."""
 
-from redzone.llvm.library import c_string, counted, filled, narrow, wide, with_output
+from redzone.llvm.library import c_bytes, c_string, counted, filled, narrow, wide, with_output
 from redzone.llvm.types import Type
 from redzone.llvm.values import FUNCTION_INDEX, Block, Value, attribute_kind
 
@@ -97,8 +97,13 @@ class Function(Global):
         return Value(narrow.HasPersonalityFn(self) and wide.GetPersonalityFn(self))
 
     @property
-    def has_prefix(self) -> bool:
-        return bool(narrow.HasPrefixData(self))
+    def prefix(self) -> bytes | None:
+        """None if it has one that is not plain bytes."""
+        if not narrow.HasPrefixData(self):
+            return b""
+        data = wide.GetPrefixData(self)
+        is_bytes = wide.IsAConstantDataArray(data) and narrow.IsConstantString(data)
+        return c_bytes(*with_output(wide.GetAsString, data)) if is_bytes else None
 
     def set_prefix(self, data: Value) -> None:
         """Bytes that lie just before its first instruction."""

@@ -99,6 +99,9 @@ static void announce_hold(int hold) {
 }
 
 bool rz_threads_stop(long patience_ms) {
+  static int holds;
+  holds = holds % INT32_MAX + 1;
+  announce_hold(holds);
   struct kernel_sigaction action = {0};
   if (RZ_SYSCALL(rt_sigaction, STOP_SIGNAL, NULL, &action, sizeof action.mask) != 0)
     return !RZ_LOAD(rz_threads)->next;
@@ -111,9 +114,6 @@ bool rz_threads_stop(long patience_ms) {
     action.mask = UINT64_MAX;
     RZ_SYSCALL(rt_sigaction, STOP_SIGNAL, &action, NULL, sizeof action.mask);
   }
-  static int holds;
-  holds = holds % INT32_MAX + 1;
-  announce_hold(holds);
   for (long wait = 1; signal_threads(); wait *= 2) {
     if (wait >= patience_ms)
       return false;
