@@ -192,6 +192,10 @@ FILLED = """
         return 0;
       }
       inflate(&(struct stream){0, used(block)}), sum += *block;
+      static struct stream global;
+      struct stream *large = malloc(9000);
+      global.out = used(block), inflate(&global), sum += *block;
+      large->out = used(block), inflate(large), sum += *block;
       fill(used(block)), sum += block[0] + block[300];
       keep(block), used(block), fill_kept(), sum += *block;
       gettimeofday(used(block), 0), sum += *(long *)block;

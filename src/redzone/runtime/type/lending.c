@@ -17,7 +17,7 @@ enum owner {
 
 // The size of a buffer is not known. Erasing goes on until so many bytes have had no type, so its
 // cost is paid for by the stores that gave the types.
-enum { GAP_IN_ARGUMENT = 4096, GAP_ELSEWHERE = 256 };
+enum { GAP_IN_ARGUMENT = 4096, GAP_ELSEWHERE = 256, LINE = 256 };
 enum { FOLLOWED_WORDS = 32, REMEMBERED = 8, MOST_MODULES = 256 };
 
 // Each checked function has this just before its code.
@@ -110,18 +110,28 @@ static struct rz_range reach_of(uintptr_t pointer) {
   return (struct rz_range){pointer, rz_max(pointer, is_live ? block.begin + block.size : 0)};
 }
 
+// Whether any cell of the LINE bytes from `at` on has a type that is not declared.
+RZ_INLINE bool has_erasable_cell(uintptr_t at) {
+  typedef int16_t eight_cells __attribute__((vector_size(16), aligned(2), may_alias));
+  const eight_cells *cells = (const eight_cells *)rz_cell_at(at);
+  eight_cells highest = {0}; // as a signed number, a declared cell is negative
+#pragma unroll
+  for (size_t i = 0; i < LINE / sizeof *cells; i++)
+    highest = __builtin_elementwise_max(highest, cells[i]);
+  return __builtin_reduce_max(highest) > 0;
+}
+
 // It writes single cells, since the variables around them may be another thread's.
 static void erase_types(struct rz_range reach, size_t gap) {
   uintptr_t limit = reach.begin + gap;
-  for (uintptr_t at = reach.begin; at < rz_min(limit, reach.end); at += sizeof(rz_four_cells)) {
-    rz_cell *cells = rz_cell_at(at);
-    if (!*(rz_four_cells *)cells)
+  for (uintptr_t at = reach.begin; at < rz_min(limit, reach.end); at += LINE) {
+    if (!has_erasable_cell(at))
       continue;
-    for (size_t i = 0; i < 4 && at + 2 * i < reach.end; i++)
-      if (cells[i] && !(cells[i] & RZ_CELL_DECLARED)) {
-        cells[i] = 0;
-        limit = at + gap;
-      }
+    for (rz_cell *cell = rz_cell_at(at); cell <= rz_cell_at(rz_min(at + LINE, reach.end) - 1);
+         cell++)
+      if (*cell && !(*cell & RZ_CELL_DECLARED))
+        *cell = 0;
+    limit = at + LINE + gap;
   }
 }
 
@@ -137,8 +147,10 @@ static void erase_pointees(struct rz_range reach) {
   bool is_local =
       rz_self && rz_range_has(rz_self->stack, rz_stack_pointer()) &&
       rz_range_has((struct rz_range){rz_stack_pointer(), rz_self->stack.end - size}, reach.begin);
-  if (!is_small_block && !is_local) {
-    if (!*rz_cell_at(reach.begin) && !*rz_cell_at(reach.begin + sizeof *words))
+  if (!is_small_block && !is_local && *rz_cell_at(reach.begin) & RZ_CELL_DECLARED) {
+    size = rz_min(size, RZ_PAGE - reach.begin % RZ_PAGE);
+  } else if (!is_small_block && !is_local) {
+    if (!has_erasable_cell(reach.begin))
       return; // bytes, as far as checked code knows
     size = rz_read_memory(copy, reach.begin, size);
     words = copy;
@@ -156,11 +168,11 @@ static void remember(uintptr_t pointer) {
 
 static RZ_NOINLINE void share(enum owner owner, uintptr_t pointer) {
   struct rz_range reach = reach_of(pointer);
-  erase_types(reach, owner == SYSTEM ? GAP_ELSEWHERE : GAP_IN_ARGUMENT);
   if (owner == UNCHECKED && reach.begin != reach.end) {
     erase_pointees(reach);
     remember(pointer);
   }
+  erase_types(reach, owner == SYSTEM ? GAP_ELSEWHERE : GAP_IN_ARGUMENT);
 }
 
 // Checked code is about to call `callee`.
