@@ -107,6 +107,74 @@ def test_program_cannot_choose_a_collector_that_would_hide_its_blocks(flag):
     assert_overflows(LDC, flag, "-run", "app.d")
 
 
+@pytest.mark.parametrize("flag", ["-link-defaultlib-shared", "-link-defaultlib-shared=false"])
+def test_threads_can_start_and_collect_while_exit_is_under_way(flag):
+    write("app.d", """
+        import core.memory, core.stdc.stdio, core.stdc.stdlib, core.sync.semaphore, core.thread;
+        __gshared Semaphore go, done;
+        __gshared int* kept;
+        int own;
+        static this() { own = 1; }
+        shared static ~this() { puts("destructor"); }
+        extern (C) export void last_of_all() { go.notify(), done.wait(); }
+        void work() { GC.collect(), printf("%d %d\\n", own, *kept); }
+        void main() {
+          go = new Semaphore, done = new Semaphore, kept = new int(2);
+          new Thread({ go.wait(), new Thread(&work).start().join(), done.notify(); }).start();
+          exit(0);
+        }
+    """)  # fmt: skip
+    last = "void last_of_all(); __attribute__((destructor)) static void end() { last_of_all(); }"
+    succeed(CC, "-shared", "-fPIC", write("last.c", last), "-o", "last.so")
+    succeed(LDC, flag, "app.d", "-L--no-as-needed", "-L./last.so")
+    assert assert_clean("./app", timeout=30).stdout == "destructor\n1 2\n"
+
+
+def test_fiber_is_reset_under_a_shared_druntime():
+    write("app.d", """
+        import core.stdc.string, core.thread, redzone;
+        __gshared void* seen;
+        void suspend() { ubyte[70_000] large; seen = &large; Fiber.yield(); }
+        @noInstrument void fill() { ubyte[90_000] bytes = void; memset(&bytes, 1, bytes.length); }
+        void main() {
+          auto fiber = new Fiber(&suspend, 1UL << 20);
+          fiber.call(), fiber.reset(&fill), fiber.call();
+        }
+    """)  # fmt: skip
+    assert_clean(LDC, "-link-defaultlib-shared", "-run", "app.d")
+
+
+def test_first_use_of_curl_or_the_process_allocator_orders_later_ones():
+    write("app.d", """
+        import core.atomic, core.thread, std.experimental.allocator, std.net.curl;
+        import std.experimental.allocator.gc_allocator : GCAllocator;
+        __gshared int isReady;
+        shared bool isDone;
+        extern (C) export {  // in libcurl's place
+          int curl_global_init() { isReady = 1; return 0; }
+          void* curl_easy_init() { return cast(void*) isReady; }
+          static foreach (name; ["global_cleanup", "version_info", "easy_setopt", "easy_perform",
+              "easy_getinfo", "easy_duphandle", "easy_strerror", "easy_pause", "easy_cleanup",
+              "slist_append", "slist_free_all"])
+            mixin("int curl_" ~ name ~ "() { return 0; }");
+        }
+        auto unused() { return sharedAllocatorObject(GCAllocator.instance); }
+        void main(string[] words) {
+          void use() {
+            Curl curl;
+            words[1] == "curl" ? curl.initialize() : cast(void) processAllocator.make!int;
+          }
+          auto first = new Thread({ use(), atomicStore!(MemoryOrder.raw)(isDone, true); }).start();
+          while (!atomicLoad!(MemoryOrder.raw)(isDone)) Thread.yield();
+          use();
+          first.join();
+        }
+    """)  # fmt: skip
+    succeed(LDC, "--mode=race", "-g", "-L--export-dynamic", "app.d")
+    assert_clean("./app", "curl")
+    assert_clean("./app", "allocator")
+
+
 def test_better_c():
     write("app.d", """
         import core.stdc.stdlib;

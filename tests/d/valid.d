@@ -202,7 +202,6 @@ void exitIsCalledWithThreadsRunning() {
   import core.stdc.stdlib : exit;
   import core.sync.semaphore : Semaphore;
 
-  // Wait for the thread: exit tears down tables that druntime reads while one starts.
   auto started = new Semaphore;
   new Thread({
     started.notify();

@@ -16,7 +16,12 @@ from redzone.llvm import Builder, Function, Module, Opcode, Value
 from redzone.modes import RACE, REALTIME, Mode
 
 _SUPPORT = "__redzone_d_v1"
-_MESSAGE_LOCK = "__redzone_d_messages"  # see runtime/d/race/messages.d
+# For a module that has a symbol with such a start, the file in runtime/d/race that it needs.
+_ORDERED_BY = {
+    "_D3std11concurrency10MessageBox": "messages",
+    "_D3std12experimental9allocator": "allocator",
+    "_D3std3net4curl": "curl",
+}
 _ALLOCATES_OR_FREES = re.compile(
     r"gc_([mcq]alloc|realloc|free)|_d_(alloc|new|array(append|cat|setlength|setcapacity|literal)"
     r"|assocarrayliteral)\w*|_aa(GetY|Keys|Values)"
@@ -41,14 +46,11 @@ def prepare(
         Runtime(module).require(_SUPPORT)
     if has_druntime and mode.mark:
         _announce_calls(module, mode)
-    if has_druntime and mode == RACE and _passes_messages(module):
-        Runtime(module).require(_MESSAGE_LOCK)
-
-
-def _passes_messages(module: Module) -> bool:
-    return any(
-        each.name.startswith("_D3std11concurrency10MessageBox") for each in module.functions()
-    )
+    if has_druntime and mode == RACE:
+        names = [function.name for function in module.functions()]
+        for start, part in _ORDERED_BY.items():
+            if any(name.startswith(start) for name in names):
+                Runtime(module).require(f"__redzone_d_{part}")
 
 
 def _announce_calls(module: Module, mode: Mode) -> None:

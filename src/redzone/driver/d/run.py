@@ -8,7 +8,7 @@ from pathlib import Path
 from redzone.driver.arguments import Request
 from redzone.driver.d.arguments import Command, sort_words
 from redzone.driver.d.compile import BITCODE_FLAGS, add_checks, read_bitcode, write_object
-from redzone.driver.d.support import link_flags
+from redzone.driver.d.support import Linking, link_flags
 from redzone.driver.objects import modes_in
 from redzone.driver.run import INCLUDE
 from redzone.errors import RedzoneError
@@ -63,6 +63,15 @@ class _Build:
         flags = [*self._command.flags, *["-betterC"] * (not self._has_druntime)]
         return subprocess.run([self._ldc.path, *flags, *words], check=False).returncode
 
+    def _linking(self) -> Linking:
+        if not self._has_druntime:
+            return Linking.WITHOUT_DRUNTIME
+        if "shared" in self._command.switches:
+            return Linking.LIBRARY
+        choices = [flag for flag in self._command.flags if "link-defaultlib-shared" in flag]
+        is_shared = choices and choices[-1].partition("=")[2].lower() not in ("false", "0")
+        return Linking.SHARED_DRUNTIME if is_shared else Linking.STATIC_DRUNTIME
+
     def compile(self) -> int:
         command, switches = self._command, self._command.switches
         keeps_objects = "c" in switches and "lib" not in switches
@@ -97,9 +106,7 @@ class _Build:
             return self._run(
                 "-lib", *inputs, f"-of={command.output or Path(command.folder, first + '.a')}"
             )
-        flags = link_flags(
-            self._request, self._ldc, self._toolchain, has_druntime=self._has_druntime
-        )
+        flags = link_flags(self._request, self._ldc, self._toolchain, self._linking())
         if "shared" in switches:
             return self._run(
                 "-shared", *inputs, *flags, f"-of={command.output or f'lib{first}.so'}"

@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import sys
 import tempfile
+from enum import Enum, auto
 from pathlib import Path
 
 from redzone import llvm
@@ -19,14 +20,21 @@ from redzone.toolchain.ldc import Ldc
 from redzone.toolchain.runtime import PACKAGE, SOURCES
 
 _EXPORTED = ("__redzone_d_", "__wrap_", "register_default_gcs", "llvm.")
+_INTERPOSED = ("_d_dso_registry", "fiber_switchContext")  # see runtime/d/program/druntime.d
 _SHOWN_IN_REPORTS = ("_D2GC", "__redzone_d_libraries")
 # These order the program's own code by atomics, which Phobos's copies would hide from race mode.
 _ORDER_BY_ATOMICS = "std.parallelism", "std.logger", "std.encoding"
+_INIT_ONCE = "_D3std11concurrency__T8initOnce"
 
 
-def link_flags(
-    request: Request, ldc: Ldc, toolchain: Toolchain, *, has_druntime: bool
-) -> list[str]:
+class Linking(Enum):
+    WITHOUT_DRUNTIME = auto()
+    LIBRARY = auto()
+    STATIC_DRUNTIME = auto()  # a program, like the next
+    SHARED_DRUNTIME = auto()
+
+
+def link_flags(request: Request, ldc: Ldc, toolchain: Toolchain, linking: Linking) -> list[str]:
     """For LDC, after the user's own."""
     digest = hashlib.sha256(ascii((ldc, toolchain, sys.executable, PACKAGE)).encode())
     for path in sorted(PACKAGE.rglob("*")):
@@ -35,36 +43,51 @@ def link_flags(
 
     def build(folder: Path, _: Path) -> None:
         write_launcher(folder, "redzone-cc", [f"--mode={request.mode.name}"])
-        _build_collector(request, ldc, toolchain, folder)
+        druntime = SOURCES / "d" / "program" / "druntime.d"
+        parts: dict[str, list[str | Path]] = {
+            "support.o": [*sorted((SOURCES / "d").glob("*.d"))],
+            "static.o": [druntime],
+            "shared.o": ["-d-version=SharedDruntime", druntime],
+        }
+        for name, sources in parts.items():
+            _build_unchecked(request, ldc, toolchain, sources, folder / name)
         if request.mode == RACE:
             _build_ordering(request, ldc, toolchain, folder)
 
     folder = cached(f"d-{request.mode.name}-{digest.hexdigest()[:16]}", build)
-    inputs = [*folder.glob("*.a"), folder / "support.o", "--wrap=fiber_switchContext"]
-    return [f"-gcc={folder / 'redzone-cc'}", *[f"-L={word}" for word in inputs] * has_druntime]
+    common = [*folder.glob("*.a"), folder / "support.o", "--wrap=fiber_switchContext"]
+    inputs = {
+        Linking.WITHOUT_DRUNTIME: [],
+        Linking.LIBRARY: common,
+        Linking.STATIC_DRUNTIME: [*common, folder / "static.o", "--wrap=_d_dso_registry"],
+        Linking.SHARED_DRUNTIME: [*common, folder / "shared.o"],
+    }
+    return [f"-gcc={folder / 'redzone-cc'}", *(f"-L={word}" for word in inputs[linking])]
 
 
-def _build_collector(request: Request, ldc: Ldc, toolchain: Toolchain, folder: Path) -> None:
-    bitcode, sources = folder / "support.bc", sorted((SOURCES / "d").glob("*.d"))
+def _build_unchecked(
+    request: Request, ldc: Ldc, toolchain: Toolchain, sources: list[str | Path], output: Path
+) -> None:
+    bitcode = output.with_suffix(".bc")
     _run(ldc, *BITCODE_FLAGS, "-release", "-singleobj", f"-of={bitcode}", *sources)
     module = read_bitcode(bitcode, request, toolchain)
     # The program's instances of the same templates have checks, and must not stand in for ours.
     for symbol in (*module.functions(), *module.variables()):
-        if not symbol.is_declaration and not symbol.name.startswith(_EXPORTED):
+        if not symbol.is_declaration and not symbol.name.startswith(_EXPORTED + _INTERPOSED):
             symbol.set_linkage(llvm.Linkage.INTERNAL)
             symbol.leave_comdat()
     module.run_passes("default<O2>")
     for function in module.functions():
         if not function.is_declaration and not function.name.startswith(_SHOWN_IN_REPORTS):
             function.set_section("redzone_text")
-    write_object(module, "2", toolchain, bitcode, folder / "support.o")
+    write_object(module, "2", toolchain, bitcode, output)
     bitcode.unlink()
 
 
 def _build_ordering(request: Request, ldc: Ldc, toolchain: Toolchain, folder: Path) -> None:
     """As an archive, so that a program gets only the modules that it uses."""
     with tempfile.TemporaryDirectory() as scratch:
-        members: list[list[str | Path]] = [[SOURCES / "d" / "race" / "messages.d"]]
+        members: list[list[str | Path]] = [[path] for path in sorted(SOURCES.glob("d/race/*.d"))]
         for name in _ORDER_BY_ATOMICS:
             importer = Path(scratch, f"{name.replace('.', '_')}.d")
             importer.write_text(f"import {name};")
@@ -74,6 +97,9 @@ def _build_ordering(request: Request, ldc: Ldc, toolchain: Toolchain, folder: Pa
             bitcode = object_.with_suffix(".bc")
             _run(ldc, *BITCODE_FLAGS, "-g", "-release", "-singleobj", f"-of={bitcode}", *sources)
             module = read_bitcode(bitcode, request, toolchain)
+            for function in module.functions():
+                if not function.is_declaration and function.name.startswith(_INIT_ONCE):
+                    function.set_linkage(llvm.Linkage.WEAK_ODR)  # it stays, for Phobos to call
             module.run_passes("default<O2>")
             instrument(RACE, module, lambda optimised: optimised, Options())
             write_object(module, "2", toolchain, bitcode, object_)
