@@ -72,6 +72,20 @@ def test_each_instruction_of_a_check_can_be_unwound(flags):
     assert_clean(build(STEPPED, *flags.split()))
 
 
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -fno-integrated-as", "-O2 -save-temps"])
+def test_a_function_that_starts_with_a_check_keeps_its_first_line(flags):
+    text = """
+        #include <stdlib.h>
+        volatile char sink;
+        __attribute__((noinline)) void touch(char *p) {
+          sink = *p;
+        }
+        int main(void) { char *volatile p = malloc(1); touch(p + 1); }
+    """
+    (finding,) = findings_of(build(text, *flags.split()))
+    assert finding["location"]["line"] == 4
+
+
 def test_a_stack_that_overflows_in_a_stub_is_reported_in_full():
     text = """
         #include <stdlib.h>

@@ -12,7 +12,7 @@ spelled out, since neither assembler lets `.cfi_startproc` describe two subsecti
 
 import struct
 
-from redzone.llvm import Builder, Function, Module
+from redzone.llvm import Builder, Function, Location, Module
 
 RESUME = ".Lrz_resume${:uid}"
 
@@ -56,7 +56,9 @@ def _cie() -> bytes:
 # Each function takes two fresh subsections: one for its stubs, and one to mark their end. They
 # count down, because LLVM searches them from the lowest. The assembler does the counting, so that
 # ranges never overlap, even if the link inlines this into another function.
+# The empty string takes up a pending `.loc`, which LLVM would drop at a change of section.
 _OPEN = f"""\
+.ascii ""
 .set .Lrz_subsection, 0x40000000 - 2 * ${{:uid}}
 .subsection .Lrz_subsection + 1
 .Lrz_end${{:uid}}:
@@ -66,7 +68,7 @@ _OPEN = f"""\
 .size __redzone_stubs.${{:uid}}, .Lrz_end${{:uid}} - .Lrz_begin${{:uid}}
 __redzone_stubs.${{:uid}}:
 .Lrz_begin${{:uid}}:
-int3
+.byte 0xcc
 .previous
 .pushsection .eh_frame, "a", @unwind
 .ifndef .Lrz_cie
@@ -99,5 +101,5 @@ def out_of_line(code: str) -> str:
 def open_stubs(module: Module, function: Function) -> None:
     """Call it once for each function that has a stub. It adds no instruction."""
     type_ = module.void.returned_from()
-    builder = Builder(module).before(function.blocks()[0].first)
+    builder = Builder(module).before(function.blocks()[0].first, Location(0))
     builder.call_as(type_, module.assembly(type_, _OPEN, ""))
