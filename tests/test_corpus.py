@@ -54,6 +54,7 @@ class Case:
             pytest.skip("libbsd-dev is not installed")
         compiler = compilers[self.path.suffix == ".cpp"]
         flags = [f for f in self.header("flags").split() if f != "--strict" or compilers == OURS]
+        flags = [flag.replace("CORPUS", str(CORPUS)) for flag in flags]
         succeed(
             *compiler,
             "-g",

@@ -8,7 +8,10 @@ from support import CC, assert_clean, build, only_finding, succeed, write
 PRELUDE = """
 struct item { long a, b, c; struct item *next; };
 void opaque(void), escape(void *);
-long table[256];
+static long table[256];
+long exported[256];
+extern int elsewhere;
+void fill(long n) { table[n] = n; }
 __attribute__((noinline)) static long twice(long n) { return table[0] += 2 * n; }
 __attribute__((noinline)) static void get(long *out) { *out = table[1]; }
 """
@@ -28,10 +31,18 @@ CASES = {
     "a repeat is dropped": ("p->a = 1; twice(n); return *(volatile long *)&p->a;", {"shadow": 1}),
     "a call that may free ends that": ("p->a = 1; opaque(); return p->a;", {"shadow": 2}),
     "an uncertain field shares the shadow": ("return p->a ? p->c : n;", {"shared": 2}),
-    "a counted loop": ("for (long i = 0; i < n; i++) q[i] *= 3; return 0;", {"range": 1}),
+    "a counted loop is checked at both ends": (
+        "for (long i = 0; i < n; i++) q[i] *= 3; return 0;", {"range": 1, "shadow": 1}
+    ),
+    "a volatile store may let another thread free": (
+        "for (long i = 0; i < n; i++) *(volatile long *)exported = q[i]; return 0;", {"shadow": 1}
+    ),
     "one that may stop": ("long i = 0; while (i < n && q[i]) i++; return i;", {"shadow": 1}),
     "a proved index needs nothing": ("return table[(unsigned char)n];", {}),
     "another is compared with the size": ("return table[n];", {"bounds": 1}),
+    "one that others may poison has both": ("return exported[n];", {"bounds": 1, "shadow": 1}),
+    "but not at a fixed offset": ("return exported[3];", {}),
+    "a declaration is not trusted": ("return elsewhere;", {"shadow": 1}),
     "a private local has no frame": ("volatile long x[4]; x[n] = 1; return x[0];", {"bounds": 1}),
     "nor has a result parameter": ("long x; get(&x); return x;", {}),
     "one that escapes has": ("long x = n; escape(&x); return x;", {"frame": 1}),

@@ -9,7 +9,7 @@ Knowledge flows across blocks, and ends wherever memory may become invalid.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from redzone.analysis.dataflow import EVERYTHING, Transfer, facts_on_every_path
 from redzone.analysis.steps import Access, Body, Step
@@ -19,8 +19,12 @@ _WINDOW = 256
 
 
 def drop_known(
-    body: Body, accesses: list[Access], invalidates: Callable[[Step], bool]
+    body: Body,
+    accesses: list[Access],
+    invalidates: Callable[[Step], bool],
+    barriers: Container[Step] = (),
 ) -> list[Access]:
+    """The accesses among `barriers` keep their checks, and end what is known."""
     facts = _number_facts(accesses)
     if not facts:
         return accesses
@@ -29,7 +33,9 @@ def drop_known(
     for steps in body.steps:
         kept, made = EVERYTHING, 0
         for step in steps:
-            if step in facts:
+            if step in barriers:
+                kept = made = 0
+            elif step in facts:
                 made |= facts[step][0]
             elif invalidates(step):
                 kept = made = 0
@@ -38,7 +44,9 @@ def drop_known(
     redundant = set()
     for steps, known in zip(body.steps, facts_on_every_path(body.graph, transfers), strict=True):
         for step in steps:
-            if step in facts:
+            if step in barriers:
+                known = 0
+            elif step in facts:
                 own, covering = facts[step]
                 if known & covering:
                     redundant.add(step)

@@ -7,12 +7,14 @@ end the loop early.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from redzone.analysis.graph import Loop
 from redzone.analysis.induction import Exit, Induction
 from redzone.analysis.steps import Access, Body, Call, Step
 from redzone.llvm import Builder, Value
 
 
 class SteadyLoop(NamedTuple):
+    loop: Loop
     before: Value  # an instruction that runs just before the loop, and only then
     induction: Induction
     exit: Exit | None
@@ -54,4 +56,4 @@ def steady_loops(
             and (stride := induction.stride(access.address)) is not None
             and (exit_ or not stride)
         }
-        yield SteadyLoop(graph.blocks[preheader].terminator, induction, exit_, strides)
+        yield SteadyLoop(loop, graph.blocks[preheader].terminator, induction, exit_, strides)

@@ -14,8 +14,12 @@ class Local(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, *, reopens: bool = False) -> None:
+        """`reopens` says that the caller sees to `second_returns`."""
         self._body = body
+        self._setjmps = [
+            c.instruction for c in body.calls if c.instruction.call_has("returns_twice")
+        ]
         self.fixed: dict[Value, Local] = {}
         self.dynamic: list[Value] = []  # VLAs, and calls of alloca
         for alloca in body.allocas:
@@ -26,7 +30,7 @@ class Scopes:
                 )
             else:
                 self.dynamic.append(alloca)
-        if self._markers_are_reliable():
+        if self._markers_are_reliable(reopens):
             for marker in body.lifetimes:
                 if marker.local in self.fixed:
                     self.fixed[marker.local].markers.append(marker)
@@ -34,7 +38,7 @@ class Scopes:
             local.alloca for local in self.fixed.values() if any(m.begins for m in local.markers)
         ]
         self._bits = {alloca: 1 << number for number, alloca in enumerate(scoped)}
-        self._alive = self._find_alive() if scoped else {}
+        self._alive = self._find(alive=True) if scoped else {}
 
     def is_scoped(self, local: Value) -> bool:
         """Otherwise it lives as long as the function."""
@@ -44,32 +48,41 @@ class Scopes:
         """At an access or a call. True for any base that is not a scoped local."""
         return local not in self._bits or bool(self._alive.get(instruction, 0) & self._bits[local])
 
-    def _markers_are_reliable(self) -> bool:
+    def second_returns(self) -> dict[Value, list[Value]]:
+        """For each call such as `setjmp`, the scopes that a jump back to it may enter again."""
+        ended = self._find(alive=False) if self._setjmps and self._bits else {}
+        return {
+            call: [local for local, bit in self._bits.items() if not ended[call] & bit]
+            for call in self._setjmps
+        }
+
+    def _markers_are_reliable(self, reopens: bool) -> bool:
         # longjmp can lead back into a scope that has ended, and older optimisers merge markers.
-        jumps_back = any(call.instruction.call_has("returns_twice") for call in self._body.calls)
-        return not jumps_back and all(
+        return all(reopens and call.opcode == Opcode.CALL for call in self._setjmps) and all(
             marker.local.opcode in (Opcode.ALLOCA, Opcode.NONE) for marker in self._body.lifetimes
         )
 
-    def _after(self, marker: Lifetime, alive: int) -> int:
-        bit = self._bits.get(marker.local, 0)
-        return alive | bit if marker.begins else alive & ~bit
+    def _find(self, *, alive: bool) -> dict[Value, int]:
+        """At each access and call, the scopes that are sure to be open, or else to have ended."""
 
-    def _find_alive(self) -> dict[Value, int]:
+        def after(marker: Lifetime, facts: int) -> int:
+            bit = self._bits.get(marker.local, 0)
+            return facts | bit if marker.begins == alive else facts & ~bit
+
         transfers = []
         for steps in self._body.steps:
             kept, made = EVERYTHING, 0
             for step in steps:
                 if isinstance(step, Lifetime):
-                    kept, made = self._after(step, kept), self._after(step, made)
+                    kept, made = after(step, kept), after(step, made)
             transfers.append(Transfer(kept, made))
         found = {}
-        for steps, alive in zip(
+        for steps, facts in zip(
             self._body.steps, facts_on_every_path(self._body.graph, transfers), strict=True
         ):
             for step in steps:
                 if isinstance(step, Lifetime):
-                    alive = self._after(step, alive)
+                    facts = after(step, facts)
                 elif isinstance(step, Access | Call):
-                    found[step.instruction] = alive
+                    found[step.instruction] = facts
         return found

@@ -58,6 +58,7 @@ class Linkage:
     EXTERNAL = 0
     AVAILABLE_EXTERNALLY = 1
     LINK_ONCE_ODR = 3
+    WEAK = 5
     WEAK_ODR = 6
     APPENDING = 7
     INTERNAL = 8

@@ -1,6 +1,15 @@
 """The values that have linkage: global variables, aliases and functions."""
 
-from redzone.llvm.library import c_bytes, c_string, counted, filled, narrow, wide, with_output
+from redzone.llvm.library import (
+    c_bytes,
+    c_string,
+    counted,
+    encode,
+    filled,
+    narrow,
+    wide,
+    with_output,
+)
 from redzone.llvm.types import Type
 from redzone.llvm.values import FUNCTION_INDEX, Block, Value, attribute_kind
 
@@ -35,7 +44,7 @@ class Global(Value):
         return c_string(wide.GetSection(self))
 
     def set_section(self, section: str) -> None:
-        wide.SetSection(self, section.encode())
+        wide.SetSection(self, encode(section))
 
     @property
     def has_comdat(self) -> bool:
@@ -79,6 +88,16 @@ class Global(Value):
     def set_thread_local_mode(self, mode: int) -> None:
         # The setter is declared for variables, but the field is one that aliases share.
         wide.SetThreadLocalMode(self, mode)
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether `__attribute__((used))` keeps it for something that the compiler cannot see."""
+        return any(
+            holder.name in ("llvm.used", "llvm.compiler.used")
+            for user in self.users()
+            if not user.opcode
+            for holder in user.users()
+        )
 
     def delete(self) -> None:
         wide.DeleteGlobal(self)

@@ -39,6 +39,9 @@ class Assembly:
         reach = self._reach(pointer, shadow)
         self._emit(pointer, site, reach, reach, self._number(REACH + 1 - size))
 
+    def check_granules(self, pointer: Value, size: int, site: int) -> None:
+        self.check_fixed(pointer, size, site)
+
     def check_range(self, pointer: Value, length: Value, site: int) -> None:
         reach = self._builder.intrinsic("llvm.uadd.sat", self._reach(pointer), length)
         self._emit(pointer, site, length, reach, self._number(REACH + 1))

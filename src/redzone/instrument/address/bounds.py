@@ -3,9 +3,10 @@
     char name[16];
     name[i] = 0;        ->    check i < 16
 
-That catches a jump over the red zone, and for a live local or a global it replaces the shadow
-check. An index that is computed from a difference of pointers is left to the shadow, since real
-code moves pointers from one buffer to another that way.
+That catches a jump over the red zone. For a live local, or a global that is defined here, it
+replaces the shadow check, unless the program may have poisoned the variable. An index that is
+computed from a difference of pointers is left to the shadow, since real code moves pointers from
+one buffer to another that way.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from redzone.analysis.addresses import Address, is_inside
 from redzone.analysis.numbering import only_store
 from redzone.analysis.steps import Access, Body
-from redzone.instrument.address.globals import describe_global, has_final_size
+from redzone.instrument.address.globals import describe_global
 from redzone.instrument.address.locals import Locals
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
@@ -60,6 +61,8 @@ def sort_accesses(
     compared, shadowed = [], []
     for access in body.accesses:
         if unit.options.strict and access.instruction not in body.markers:
+            if objects.is_unsafe_in_bounds(access):  # which the markers were too early to know
+                shadowed.append(access)
             continue
         base = access.address.base
         size = objects.size_of_variable(base)
@@ -71,11 +74,10 @@ def sort_accesses(
             and (known := objects.to_compare_with(access))
         ):
             compared.append((access, known))
-            is_compared = known.kind != SiteKind.DYNAMIC_BOUNDS
+            is_compared = size is not None
         is_contained = base in locals_.fixed and base not in locals_.framed
         is_settled = (is_proved or is_compared) and locals_.is_alive(base, access.instruction)
-        trusts_bounds = unit.options.optimise_checks and not unit.poisons_by_hand
-        if not (is_settled and (is_contained or trusts_bounds)):
+        if not (is_settled and (is_contained or objects.trusts_bounds(access))):
             shadowed.append(access)
     return compared, shadowed
 
@@ -102,11 +104,33 @@ class _Objects:
         return self._globals[base]
 
     def size_of_variable(self, base: Value) -> int | None:
-        """The least size of the local or the global that starts at `base`."""
+        """The least size of the local or the global that starts at `base`, if that is certain."""
         if local := self._locals.fixed.get(base):
             return local.size
         variable = self._global(base)
-        return self._unit.module.size_of(variable.value_type) if variable else None
+        if variable and self._unit.globals.is_as_declared(variable):
+            return self._unit.module.size_of(variable.value_type)
+        return None
+
+    def trusts_bounds(self, access: Access) -> bool:
+        """Whether it is enough that the access lies inside its live variable."""
+        unit, (base, terms, _) = self._unit, access.address
+        return unit.options.optimise_checks and not unit.poisoning.may_affect(
+            self._global(base) or base, is_indexed=bool(terms)
+        )
+
+    def is_unsafe_in_bounds(self, access: Access) -> bool:
+        """Whether it lies inside a variable as that is declared, and still needs a check."""
+        base = access.address.base
+        if local := self._locals.framed.get(base):
+            size, is_certain = local.size, True
+        elif variable := self._global(base):
+            size = self._unit.module.size_of(variable.value_type)
+            is_certain = self._unit.globals.is_as_declared(variable)
+        else:
+            return False
+        is_safe = is_certain and self.trusts_bounds(access)
+        return not is_safe and is_inside(access.address, access.size, size)
 
     def to_compare_with(self, access: Access) -> Known | None:
         base, notes = access.address.base, self._unit.notes
@@ -119,7 +143,9 @@ class _Objects:
                 variable=notes.variable(self._locals.describe(base, 0, local.size)),
             )
         if variable := self._global(base):
-            if not has_final_size(self._unit, variable) or self._is_relocated(access.address):
+            if not self._unit.globals.has_final_size(variable) or self._is_relocated(
+                access.address
+            ):
                 return None
             described = describe_global(self._unit, variable, 0)
             return Known(SiteKind.GLOBAL_BOUNDS, described.size, variable=notes.variable(described))

@@ -21,6 +21,7 @@ from redzone.llvm import Builder, Opcode, Predicate, Value
 
 # Fields of `struct rz_frame`, after the pointer to its room.
 _NOTE, _SLOT = 8, 16
+_ACCESSES = (Opcode.LOAD, Opcode.STORE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW, Opcode.FENCE)
 _LONGEST_INLINE_RUN = 96  # bytes of shadow
 _LONG_RUN = re.compile(rb"(.)\1{%d,}" % _LONGEST_INLINE_RUN, re.DOTALL)
 
@@ -81,21 +82,25 @@ class _Frame:
         builder.jump(self._body.graph.blocks[0])
 
         for marker in self._body.lifetimes:
-            local_ = self._body.addresses.of(marker.local).base
             if marker in needed:
-                builder.before(marker.instruction)
-                start = builder.offset(
-                    shadow_address(builder, frame), self._offsets[local_] // GRANULE
-                )
-                _write_shadow(
-                    unit, start, _scope_shadow(locals_.framed[local_], is_open=marker.begins)
-                )
+                alloca = self._body.addresses.of(marker.local).base
+                self._mark_scope(marker.instruction, frame, alloca, is_open=marker.begins)
+        for call, maybe_alive in locals_.second_returns().items():
+            for alloca in filter(self._offsets.__contains__, maybe_alive):
+                self._mark_scope(call.next, frame, alloca, is_open=True)
         for exit_ in exits:
             self._leave(builder.before(exit_), frame, room)
         for alloca, address in addresses.items():
             _erase_markers(self._body, alloca)
             alloca.replace_with(address)
             alloca.erase()
+
+    def _mark_scope(self, before: Value, frame: Value, alloca: Value, *, is_open: bool) -> None:
+        builder = self._unit.builder.before(before)
+        start = builder.offset(shadow_address(builder, frame), self._offsets[alloca] // GRANULE)
+        _write_shadow(
+            self._unit, start, _scope_shadow(self._locals.framed[alloca], is_open=is_open)
+        )
 
     def _markers_that_matter(self, local: Local) -> list[Lifetime]:
         """A scope that opens with the function, or closes with it, needs no code of its own."""
@@ -115,8 +120,15 @@ class _Frame:
         block = self._body.graph.number[marker.instruction.block]
         if marker.begins or self._body.graph.successors[block]:
             return False
-        steps = self._body.steps[block]
-        return all(isinstance(step, Lifetime) for step in steps[steps.index(marker) :])
+        following = marker.instruction.next
+        while following and not self._may_use_a_local(following):
+            following = following.next
+        return not following
+
+    def _may_use_a_local(self, instruction: Value) -> bool:
+        if instruction.opcode in (Opcode.CALL, Opcode.INVOKE):
+            return not self._body.name_of(instruction.callee).startswith("llvm.lifetime.")
+        return instruction.opcode in _ACCESSES
 
     def _enter(self) -> tuple[Value, Value]:
         """Start the function with new blocks, the last of which is left open."""

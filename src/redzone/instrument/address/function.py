@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from redzone.analysis.known import drop_known
+from redzone.analysis.rechecks import plan_rechecks, signalling_stores
 from redzone.analysis.sharing import Family, extent, share_shadow
 from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
@@ -24,16 +25,20 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
             return not step.begins and step.local in locals_.framed
         return isinstance(step, Synchronisation)
 
-    options = unit.options
+    options, unproved = unit.options, shadowed
     if options.optimise_checks:
-        shadowed = drop_known(body, shadowed, invalidates)
+        shadowed = drop_known(body, shadowed, invalidates, signalling_stores(body))
     derived = {}
     if options.strict:
-        derived = {a: origin for a in shadowed if (origin := lowering.origin_if_far(body, a))}
+        marked = (access for access in shadowed if access.instruction in body.markers)
+        derived = {a: origin for a in marked if (origin := lowering.origin_if_far(body, a))}
         shadowed = [access for access in shadowed if access not in derived]
     hoisted: list[loops.Hoisted] = []
     if options.optimise_checks and options.optimised and not options.strict:
         hoisted, shadowed = loops.hoist(body, shadowed, invalidates)
+    rechecks = []
+    if options.optimise_checks and options.optimised:
+        rechecks = plan_rechecks(body, unproved, {*shadowed, *derived}, invalidates)
     if options.optimise_checks:
         merged = groups.merge(body, shadowed, invalidates)
         families = share_shadow(body, merged, invalidates, WIDEST_CHECK)
@@ -42,6 +47,8 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
 
     def apply() -> None:
         # Each goes just before its access, so what is emitted first runs first.
+        for recheck in rechecks:
+            loops.emit_recheck(unit, recheck)
         for access, known in compared:
             bounds.emit(unit, access, known)
         for family in families:

@@ -3,10 +3,8 @@
     @table = global [10 x i32]    ->    @padded = private global <{ zone, [10 x i32], zone }>
                                         @table = alias [10 x i32], @padded + 32
 
-A global that the linker may merge or lay out by section is left alone: its neighbours matter.
+instrument/globals.py says which are left alone.
 """
-
-from fnmatch import fnmatchcase
 
 from redzone.instrument.address.abi import red_zone_for, round_up
 from redzone.instrument.address.notes import Variable
@@ -14,21 +12,7 @@ from redzone.instrument.address.unit import Unit
 from redzone.llvm import Function, Global, Linkage, Value, Visibility
 from redzone.modes import ADDRESS
 
-_OWN = {Linkage.EXTERNAL, Linkage.INTERNAL, Linkage.PRIVATE}
-_SAME_EVERYWHERE = {*_OWN, Linkage.LINK_ONCE_ODR, Linkage.WEAK_ODR}
-# Tables of the toolchain's own, and C++'s vtables and type information.
-_NOT_THE_PROGRAMS = ("llvm.", "__llvm", "__prof", "__cov", "__sancov", ".src", "_ZT")
 _LARGEST_ZONE = 256 * 1024
-
-
-def has_final_size(unit: Unit, variable: Global) -> bool:
-    """Whether nothing legal lies past its end. In a section, programs walk on to the next."""
-    return (
-        not variable.is_declaration
-        and variable.linkage in _SAME_EVERYWHERE
-        and not variable.section
-        and not any(fnmatchcase(variable.name, glob) for glob in unit.options.unpadded_globals)
-    )
 
 
 def describe_global(unit: Unit, variable: Global, offset: int) -> Variable:
@@ -40,17 +24,7 @@ def describe_global(unit: Unit, variable: Global, offset: int) -> Variable:
 
 
 def pad_globals(unit: Unit, variables: list[Global]) -> None:
-    paddable = [
-        variable
-        for variable in variables
-        if has_final_size(unit, variable)
-        and variable.linkage in _OWN
-        and not variable.has_comdat
-        and variable.type == unit.module.pointer
-        and unit.module.size_of(variable.value_type)
-        and variable.name
-        and not variable.name.startswith(_NOT_THE_PROGRAMS)
-    ]
+    paddable = [*filter(unit.globals.can_pad, variables)]
     thread_locals = [variable for variable in paddable if variable.thread_local_mode]
     others = [variable for variable in paddable if not variable.thread_local_mode]
     _register(
@@ -72,6 +46,7 @@ def _pad(unit: Unit, variable: Global) -> Value:
         f"redzone.padded.{name}", contents, is_constant=variable.is_constant
     )
     padded.set_alignment(alignment)
+    padded.set_section(variable.section)
     padded.set_thread_local_mode(variable.thread_local_mode)
     module.move_debug_info(variable, padded, left)
 
@@ -85,7 +60,7 @@ def _pad(unit: Unit, variable: Global) -> Value:
     named.set_visibility(variable.visibility)
     is_exported = variable.linkage == Linkage.EXTERNAL and variable.visibility == Visibility.DEFAULT
     # A program's own definitions are final. A private name says so, which the C API cannot.
-    is_final = module.has_flag("PIE Level") or not module.has_flag("PIC Level")
+    is_final = not unit.globals.is_interposable(variable)
     variable.replace_with(
         alias(f"redzone.own.{name}", Linkage.PRIVATE) if is_exported and is_final else named
     )
@@ -94,7 +69,7 @@ def _pad(unit: Unit, variable: Global) -> Value:
     is_thread_local = bool(padded.thread_local_mode)
     return module.struct(
         _address_function(unit, padded) if is_thread_local else padded,
-        named if is_exported and not is_final and not is_thread_local else module.null,
+        named if not is_final and not is_thread_local else module.null,
         module.constant(module.i64, total),
         module.address_in(unit.notes.symbol, note),
     )

@@ -19,7 +19,7 @@ from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK, shadow_address
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of
-from redzone.llvm import Location
+from redzone.llvm import Kind, Location
 
 _MOST_MEMBERS = 255
 _LARGEST_DETOUR = 12  # blocks between one and the next that is sure to follow it
@@ -114,6 +114,9 @@ def emit(unit: Unit, family: Family) -> None:
         builder.before(leader.instruction, location_of(leader))
         unit.runtime.call(builder, "check_range", leader.pointer, size, is_write)
         return
+    if _is_in_named_global(family) and not unit.options.strict:
+        _emit_from_granule(unit, family)
+        return
     # --strict takes in the base, so that a red zone between it and an access shows.
     is_anchored = unit.options.strict and max(family.high, 0) - min(family.low, 0) <= WIDEST_CHECK
     low = min(family.low, 0) if is_anchored else _tight_start(family.low, family.high)
@@ -134,3 +137,18 @@ def emit(unit: Unit, family: Family) -> None:
         unit.assembly.check_fixed(
             start, high - low, site, shadow, seems_aligned=low % GRANULE == 0 and high - low >= 4
         )
+
+
+def _is_in_named_global(family: Family) -> bool:
+    base, terms, _ = family.groups[0][0].address
+    return base.kind == Kind.GLOBAL_VARIABLE and not terms and family.low >= 0
+
+
+def _emit_from_granule(unit: Unit, family: Family) -> None:
+    """A global that has red zones starts a granule. A small one would fail the usual test."""
+    for group in family.groups:
+        first, (low, high) = group[0], extent(group)
+        location, low = location_of(first), low - low % GRANULE
+        start = unit.builder.before(first.instruction, location).offset(first.address.base, low)
+        site = unit.notes.site(SiteKind.FIXED, members_of(unit, group, low, location))
+        unit.assembly.check_granules(start, high - low, site)

@@ -10,7 +10,7 @@ from redzone.llvm import Value
 
 class Locals(Scopes):
     def __init__(self, unit: Unit, body: Body) -> None:
-        super().__init__(body)
+        super().__init__(body, reopens=True)
         self._unit = unit
         maybe_dead = {
             a.address.base

@@ -4,20 +4,22 @@
       check p[i]; check *total          check *total
       *total += p[i];             ->    for (i = 0; i < n; i++)
     }                                     *total += p[i];
+                                        check p[0]; check *total
 
 If the range check fails, the runtime replays the exact checks in the loop's order, so the report
-names the first bad access and comes before it.
+names the first bad access and comes before it. analysis/rechecks.py explains the last two checks.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from redzone.analysis.loops import SteadyLoop, steady_loops
+from redzone.analysis.rechecks import Recheck, can_go_unchecked
 from redzone.analysis.sharing import Group, extent
 from redzone.analysis.steps import Access, Body, Step
 from redzone.instrument.address.abi import WIDEST_CHECK
 from redzone.instrument.address.groups import members_of, try_to_join
-from redzone.instrument.address.notes import SiteKind
+from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of
 
@@ -36,6 +38,8 @@ def hoist(
     """The checks to make before loops, and the accesses that still need one of their own."""
     hoisted = []
     for loop in steady_loops(body, accesses, invalidates):
+        if not can_go_unchecked(body, loop.loop):
+            continue
         open_groups: dict[object, Group] = {}
         for access, stride in loop.strides.items():
             is_worthwhile = access.size <= WIDEST_CHECK and abs(stride) <= _LONGEST_STRIDE
@@ -57,3 +61,14 @@ def emit(unit: Unit, check: Hoisted) -> None:
         unit.assembly.check_range(*loop.sweep(builder, start, stride, high - low), site)
     else:
         unit.assembly.check_fixed(start, high - low, unit.notes.site(SiteKind.FIXED, members))
+
+
+def emit_recheck(unit: Unit, recheck: Recheck) -> None:
+    """Of the first iteration's access, whose address costs the loop nothing."""
+    access, loop, places = recheck
+    location, size = location_of(access), min(access.size, WIDEST_CHECK)
+    start = loop.induction.first_address(unit.builder.before(loop.before, location), access.address)
+    site = unit.notes.site(SiteKind.FIXED, [Member(0, size, access.is_write)])
+    for place in places:
+        unit.builder.before(place, location)
+        unit.assembly.check_fixed(start, size, site, seems_aligned=size >= 4)

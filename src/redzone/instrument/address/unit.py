@@ -4,7 +4,9 @@ from redzone.analysis.escapes import Escapes
 from redzone.instrument import Options
 from redzone.instrument.address import aarch64, x86_64
 from redzone.instrument.address.notes import Notes
+from redzone.instrument.address.poisoning import Poisoning
 from redzone.instrument.address.strict.members import Array
+from redzone.instrument.globals import Globals
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Function
 
@@ -24,11 +26,11 @@ class Unit:
         self.harmless = harmless
         self.escapes = escapes
         self.arrays = arrays
+        self.globals = Globals(module, options, "no_sanitize_address")
+        self.poisoning = Poisoning(module, harmless)
         self.builder = Builder(module)
         self.notes = Notes(module)
         machine = aarch64 if module.is_for_aarch64 else x86_64
         self.assembly: aarch64.Assembly | x86_64.Assembly = machine.Assembly(
             self.builder, self.notes.symbol
         )
-        # Being inside a live object then does not prove that an access is valid.
-        self.poisons_by_hand = bool(module.function("__asan_poison_memory_region"))

@@ -62,6 +62,9 @@ class Assembly:
             for is_loaded, (test, extra) in tests.items()
             for seems_aligned, call in ((False, _CALL), (True, _CALL_UNLESS_ALIGNED))
         }
+        self._exact = self._define(
+            tests[False][0], jump="ja", call=_CALL, limit="${3:c}", extra="i"
+        )
         self._range = self._define(
             _LOAD_SHADOW + f"addq $4, %r11\ncmpq $${REACH}, %r11",
             jump="ja", call=_CALL_WITH, extra="re,re",
@@ -102,6 +105,10 @@ class Assembly:
         self._emit(
             self._fixed[bool(shadow), seems_aligned], pointer, site, limit, *filter(None, [shadow])
         )
+
+    def check_granules(self, pointer: Value, size: int, site: int) -> None:
+        """For a pointer that starts a granule. It stays inline up to an object's very end."""
+        self._emit(self._exact, pointer, site, self._number(REACH - size))
 
     def check_range(self, pointer: Value, length: Value, site: int) -> None:
         builder = self._builder

@@ -9,6 +9,7 @@ from redzone.analysis.steps import Body
 from redzone.instrument import Optimise, Options
 from redzone.instrument.allocators import keep_heap_operations
 from redzone.instrument.functions import checked_functions
+from redzone.instrument.globals import Globals
 from redzone.instrument.locals import copy_value_parameters
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.tag import checks, globals, locals
@@ -21,6 +22,8 @@ _MARK = TAG.mark
 def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
     keep_heap_operations(module)
     module = optimise(module)
+    if options.optimised and options.optimise_checks:
+        module.run_passes("function(loop-simplify)")  # gives each loop exits of its own
 
     runtime, names, variables = Runtime(module), module.names(), module.variables()
     functions, tags_all = checked_functions(module, _MARK), module.is_for_aarch64
@@ -30,11 +33,12 @@ def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
     harmless, escapes = harmless_functions(module, bodies), Escapes(bodies)
     # Escape analysis looks into callees, so no function may change until all have been planned.
     plans = [locals.plan(body, escapes) if tags_all else None for body in bodies]
-    checker = checks.Checker(runtime, harmless, options)
+    known = Globals(module, options, "no_sanitize_hwaddress") if tags_all else None
+    checker = checks.Checker(runtime, harmless, known, options)
     for body, plan in zip(bodies, plans, strict=True):
         checker.check(body, plan)
         if plan:
             locals.tag(runtime, body, plan)
-    if tags_all:
-        globals.tag(runtime, variables, options)
+    if known:
+        globals.tag(runtime, variables, known)
     return module

@@ -4,9 +4,11 @@ from functools import cache
 
 from redzone.analysis.addresses import is_inside
 from redzone.analysis.known import drop_known
+from redzone.analysis.rechecks import plan_rechecks, signalling_stores
 from redzone.analysis.steps import Access, Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument import Options, aarch64, masked, x86_64
 from redzone.instrument.functions import keep_frame_during
+from redzone.instrument.globals import Globals
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import location_of
 from redzone.instrument.stubs import RESUME
@@ -68,11 +70,14 @@ mov w17, {how}
 
 
 class Checker:
-    def __init__(self, runtime: Runtime, harmless: set[Function], options: Options) -> None:
+    def __init__(
+        self, runtime: Runtime, harmless: set[Function], globals_: Globals | None, options: Options
+    ) -> None:
         self._runtime = runtime
         self._module = module = runtime.module
         self._builder = Builder(module)
         self._harmless = harmless
+        self._globals = globals_
         self._options = options
         self._is_x86 = not module.is_for_aarch64
         self._cells = [] if self._is_x86 else [module.constant(module.i64, _CELLS)]
@@ -82,7 +87,7 @@ class Checker:
         module.append_assembly(".weak __redzone_tag_access")
 
     def check(self, body: Body, plan: Plan | None) -> None:
-        """Without a plan, locals and globals have no tags."""
+        """Without a plan, locals have no tags."""
 
         def invalidates(step: Step) -> bool:
             if isinstance(step, Call):
@@ -92,13 +97,18 @@ class Checker:
             return isinstance(step, Synchronisation)
 
         accesses = [access for access in body.accesses if self._may_fail(access, plan)]
+        rechecks = []
         if self._options.optimise_checks:
-            accesses = drop_known(body, accesses, invalidates)
+            kept = drop_known(body, accesses, invalidates, signalling_stores(body))
+            rechecks = plan_rechecks(body, accesses, set(kept), invalidates)
+            accesses = kept
         if self._is_x86 and (accesses or body.masked):
             x86_64.allow_stubs(self._module, body.function)
-        for access in accesses:
+        places = [(access, access.instruction) for access in accesses]
+        places += [(each.access, place) for each in rechecks for place in each.places]
+        for access, place in places:
             instruction = access.instruction
-            self._builder.before(instruction, location_of(access))
+            self._builder.before(place, location_of(access))
             is_plain = instruction.opcode in (Opcode.LOAD, Opcode.STORE)
             is_aligned = is_plain and access.size <= min(instruction.alignment, GRANULE)
             self._check(access.pointer, access.size, access.is_write, is_aligned=is_aligned)
@@ -114,9 +124,13 @@ class Checker:
             return bool(plan and (base in plan.tagged or base not in plan.scopes.fixed))
         if base.kind != Kind.GLOBAL_VARIABLE:
             return True
-        type_ = Global(base).value_type
-        size = self._module.size_of(type_) if type_.is_sized else 0
-        return bool(plan) and not is_inside(access.address, access.size, size)
+        if not self._globals:
+            return False
+        variable = Global(base)
+        return not (
+            self._globals.is_as_declared(variable)
+            and is_inside(access.address, access.size, self._module.size_of(variable.value_type))
+        )
 
     def _check(self, pointer: Value, size: int, is_write: bool, *, is_aligned: bool) -> None:
         if size > _LONGEST_TESTED:

@@ -3,49 +3,29 @@
     @table = global [10 x i32]    ->    @padded = private global <{ [10 x i32], [24 x i8] }>
                                         @table = alias [10 x i32], @padded + (tag << 56)
 
-A global that the linker may merge or lay out by section is left alone.
+instrument/globals.py says which are left alone.
 """
 
 import zlib
-from fnmatch import fnmatchcase
 
-from redzone.instrument import Options
+from redzone.instrument.globals import Globals
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.tag.locals import GRANULE
-from redzone.llvm import Global, Linkage, Module, Value
+from redzone.llvm import Global, Module, Value
 
-_OWN = (Linkage.EXTERNAL, Linkage.INTERNAL, Linkage.PRIVATE)
-_NOT_THE_PROGRAMS = ("llvm.", "__llvm", "__prof", "__cov", "__sancov", ".src", "_ZT")
 _TAGS = 127  # GNU ld turns a movk of a negative address into an invalid instruction
 _TAG_SHIFT = 56
 
 
-def tag(runtime: Runtime, variables: list[Global], options: Options) -> None:
+def tag(runtime: Runtime, variables: list[Global], known: Globals) -> None:
     module = runtime.module
-    chosen = [
-        variable
-        for variable in variables
-        if _can_have_tag(module, variable)
-        and not any(fnmatchcase(variable.name, glob) for glob in options.unpadded_globals)
-    ]
+    chosen = [each for each in variables if known.can_pad(each) and not each.thread_local_mode]
     # The same in every build, and different for neighbours.
     first = zlib.crc32(ascii([variable.name for variable in chosen]).encode())
     if entries := [_tag(module, each, 1 + n % _TAGS) for n, each in enumerate(chosen, first)]:
         listed = module.array(entries[0].type, entries)
         table = module.define_variable("redzone.globals", listed, is_constant=True)
         runtime.call_when_loaded("tag_globals", table, module.constant(module.i64, len(entries)))
-
-
-def _can_have_tag(module: Module, variable: Global) -> bool:
-    return bool(
-        not variable.is_declaration
-        and variable.linkage in _OWN
-        and not (variable.section or variable.has_comdat or variable.thread_local_mode)
-        and variable.type == module.pointer
-        and module.size_of(variable.value_type)
-        and variable.name
-        and not variable.name.startswith(_NOT_THE_PROGRAMS)
-    )
 
 
 def _tag(module: Module, variable: Global, number: int) -> Value:
@@ -58,6 +38,7 @@ def _tag(module: Module, variable: Global, number: int) -> Value:
         f"redzone.padded.{name}", contents, is_constant=variable.is_constant
     )
     padded.set_alignment(max(GRANULE, module.alignment_of(variable)))
+    padded.set_section(variable.section)
     module.move_debug_info(variable, padded, 0)
     variable.rename("")
     tagged = module.address_in(padded, number << _TAG_SHIFT)

@@ -6,7 +6,7 @@ from redzone.instrument.runtime import Runtime
 from redzone.instrument.type.layouts import Layout, Layouts
 from redzone.instrument.type.tables import Tables
 from redzone.instrument.type.tags import Tags
-from redzone.llvm import Global, Linkage, Module
+from redzone.llvm import Global, Linkage, Module, Type
 
 _OF_THE_COMPILER = ("_ZT", "_ZG", "__", ".", "llvm.")
 _ONE_DEFINITION = (Linkage.LINK_ONCE_ODR, Linkage.WEAK_ODR)
@@ -26,6 +26,8 @@ def describe(module: Module, tags: Tags, layouts: Layouts) -> list[Variable]:
     variables = []
     for variable in filter(_has_known_type, module.variables()):
         type_ = variable.value_type
+        if variable not in nodes and not _may_be_array(type_):
+            continue  # it is marked no_sanitize, or may hold any type
         layout = layouts.of(type_)
         if layout and variable in nodes and not type_.is_struct:
             tag = tags.of_node(nodes[variable], nodes[variable], zero, type_)
@@ -33,6 +35,11 @@ def describe(module: Module, tags: Tags, layouts: Layouts) -> list[Variable]:
         if layout:
             variables.append(Variable(variable.name, module.size_of(type_), layout))
     return variables
+
+
+def _may_be_array(type_: Type) -> bool:
+    """One whose initialiser ends in zeros has the type of a struct with no name."""
+    return type_.is_array or (type_.is_struct and type_.is_literal)
 
 
 def _has_known_type(variable: Global) -> bool:
