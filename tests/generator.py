@@ -12,19 +12,31 @@ The verdict holds at every optimisation level. Every value read is stored to a v
 object escapes after it is written, and the access types may alias anything. Accesses on different
 lines are kept apart by that volatile, so none is merged with another or takes its line.
 
-Build with `-pthread`. `python tests/generator.py SEED` prints a program.
+Build with `-pthread`, and link `program.second_unit`. `python tests/generator.py SEED` prints both.
 """
 
 from __future__ import annotations
 
 import random
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
+
+from generator_shapes import (
+    MARK,
+    SHAPES,
+    Code,
+    Plan,
+    Shape,
+    block,
+    calls,
+    mark,
+    recursion,
+    straight,
+    strided,
+)
 
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 MAX_OVERRUN = 15
-MARK = " // BUG"
 
 BUGS = {
     "heap": ("overflow", "underflow", "use-after-free"),
@@ -39,6 +51,7 @@ typedef unsigned long size_t;
 void *malloc(size_t), *calloc(size_t, size_t), *realloc(void *, size_t), free(void *);
 int pthread_create(unsigned long *, const void *, void *(*)(void *), void *);
 int pthread_join(unsigned long, void **);
+void __sanitizer_annotate_contiguous_container(void *, void *, void *, void *);
 #define NOINLINE __attribute__((noinline))
 #define HIDE(x) ({ __auto_type x_ = (x); __asm__ volatile("" : "+r"(x_)); x_; })
 #define ESCAPE(p) __asm__ volatile("" : : "r"(p) : "memory")
@@ -51,190 +64,12 @@ class Program:
     """A C program and what a checker must say of it."""
 
     source: str
+    second_unit: str
     level: str
     expect: str | None  # the kind of finding, or None for a clean program
     line: int | None  # of the first bad access
     description: str
     asan_may_miss: bool  # the bug is of a class that clang's ASan does not reliably catch
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What a shape has to do: access `width` bytes at `low`, at `high`, and perhaps between."""
-
-    rng: random.Random
-    size: int
-    width: int
-    low: int
-    high: int
-    step: int  # divides high - low
-    writes: bool
-    alive: bool
-    hide_numbers: bool
-
-    def is_bad(self, offset: int) -> bool:
-        return not self.alive or offset < 0 or offset + self.width > self.size
-
-    @property
-    def has_bug(self) -> bool:
-        return self.is_bad(self.low) or self.is_bad(self.high)
-
-    @property
-    def count(self) -> int:
-        return (self.high - self.low) // self.step + 1
-
-    def number(self, value: int) -> str:
-        return f"HIDE({value}L)" if self.hide_numbers else f"({value})"
-
-    def access(self, offset: str, *, bad: bool, base: str = "p") -> str:
-        """One access on a line of its own, which no neighbouring access can be merged with."""
-        cell = f"*(cell *)({base} + {offset})"
-        return mark(f"{cell} = sink;" if self.writes else f"sink = {cell};", bad)
-
-    def access_at(self, offset: int) -> str:
-        return self.access(self.number(offset), bad=self.is_bad(offset))
-
-    def loop_access(self, offset: str) -> str:
-        """The only access of a loop, which is left free to be vectorised or become a memset."""
-        cell = f"*(cell *)(p + {offset})"
-        return mark(f"{cell} = value;" if self.writes else f"value += {cell};", self.has_bug)
-
-    def offsets(self, extra: int) -> list[int]:
-        """Both ends and up to `extra` offsets between them, in a random order."""
-        between = (self.low + self.step * self.rng.randrange(self.count) for _ in range(extra))
-        chosen = sorted({self.low, self.high, *between})
-        self.rng.shuffle(chosen)
-        return chosen
-
-
-@dataclass(frozen=True)
-class Code:
-    """Statements, and the lines that they need at file scope."""
-
-    body: list[str]
-    definitions: tuple[str, ...] = ()
-
-
-def mark(statement: str, bad: bool) -> str:
-    return statement + MARK if bad else statement
-
-
-def indent(lines: list[str]) -> list[str]:
-    return ["  " + line for line in lines]
-
-
-def block(head: str, body: list[str]) -> list[str]:
-    return [f"{head} {{".lstrip(), *indent(body), "}"]
-
-
-def accumulate(loop: list[str]) -> Code:
-    return Code(["cell value = sink;", *loop, "sink = value;"])
-
-
-# Shapes. Each marks its bad accesses, and lays them out in the order in which they run.
-
-
-def straight(plan: Plan) -> Code:
-    return Code([plan.access_at(offset) for offset in plan.offsets(0)])
-
-
-def fields(plan: Plan) -> Code:
-    """Constant offsets, negative ones too, from one base that points into the object."""
-    origin = plan.rng.choice([0, 0, plan.size // 2, plan.size])
-    accesses = [
-        plan.access(f"({offset - origin})", bad=plan.is_bad(offset), base="base")
-        for offset in plan.offsets(5)
-    ]
-    return Code([f"char *base = HIDE(p + {origin});", *accesses])
-
-
-def branch(plan: Plan) -> Code:
-    """The arms that are not taken hold the same access, or one that would be out of bounds."""
-    body = []
-    for offset in plan.offsets(1):
-        decoy = plan.rng.choice([offset, plan.size, -plan.width])
-        body += block("if (HIDE(0))", [plan.access(plan.number(decoy), bad=False), "sink = 1;"])
-        body += block("if (HIDE(1))", [plan.access_at(offset)])
-    return Code(body)
-
-
-def forward(plan: Plan) -> Code:
-    index = plan.rng.choice(["int", "long", "unsigned", "size_t"])
-    access = plan.loop_access(f"first + (long)i * {plan.step}")
-    setup = f"long first = {plan.number(plan.low)}; {index} count = {plan.number(plan.count)};"
-    return accumulate([setup, *block(f"for ({index} i = 0; i < count; i++)", [access])])
-
-
-def backward(plan: Plan) -> Code:
-    start = f"long i = {plan.number(plan.high)}, last = {plan.number(plan.low)}"
-    head = f"for ({start}; i >= last; i -= {plan.step})"
-    return accumulate(block(head, [plan.loop_access("i")]))
-
-
-def strided(plan: Plan) -> Code:
-    """The bound lies anywhere within the last stride, so it may be outside a clean object."""
-    bound = plan.high + plan.rng.randint(1, plan.step)
-    start = f"long i = {plan.number(plan.low)}, end = {plan.number(bound)}"
-    head = f"for ({start}, step = {plan.number(plan.step)}; i < end; i += step)"
-    return accumulate(block(head, [plan.loop_access("i")]))
-
-
-def early_exit(plan: Plan) -> Code:
-    """The bound is far too long, and a second exit ends the loop."""
-    bound = plan.high + plan.rng.choice([plan.step + 1, 1000 * plan.step, 1 << 40])
-    start = f"long i = {plan.number(plan.low)}, end = {plan.number(bound)}"
-    head = f"for ({start}, stop = HIDE({plan.high}L); i < end; i += {plan.step})"
-    return accumulate(block(head, [plan.loop_access("i"), "if (i == stop) break;"]))
-
-
-def nested(plan: Plan) -> Code:
-    """Rows of columns; where the count does not divide, the rows overlap."""
-    rows = plan.rng.randint(1, min(plan.count, 8))
-    pitch = plan.count // rows
-    columns = plan.count - pitch * (rows - 1)
-    access = plan.loop_access(f"first + (row * {pitch} + column) * {plan.step}")
-    inner = block("for (long column = 0; column < columns; column++)", [access])
-    # Were a single column known, the access would be moved out of its loop and lose its line.
-    sizes = f"rows = {plan.number(rows)}, columns = HIDE({columns}L)"
-    setup = f"long first = {plan.number(plan.low)}, {sizes};"
-    return accumulate([setup, *block("for (long row = 0; row < rows; row++)", inner)])
-
-
-def intrinsic(plan: Plan) -> Code:
-    start = f"p + {plan.number(plan.low)}"
-    length = plan.number(plan.high + plan.width - plan.low)
-    name = plan.rng.choice(
-        ["memcpy", "memmove", "memset"] if plan.writes else ["memcpy", "memmove"]
-    )
-    other = "1" if name == "memset" else "spare"
-    operands = f"{start}, {other}" if plan.writes else f"{other}, {start}"
-    return Code(["ESCAPE(spare);", mark(f"__builtin_{name}({operands}, {length});", plan.has_bug)])
-
-
-def calls(plan: Plan) -> Code:
-    qualifier = plan.rng.choice(["NOINLINE", "static inline"])
-    access = plan.access("offset", bad=plan.has_bug)
-    touch = block(f"{qualifier} void touch(char *p, long offset)", [access])
-    callee = plan.rng.choice(["touch", "HIDE(&touch)"])
-    body = [f"{callee}(p, {plan.number(offset)});" for offset in plan.offsets(2)]
-    return Code(body, tuple(touch))
-
-
-def threads(plan: Plan) -> Code:
-    """Another thread runs one of the other shapes."""
-    inner = plan.rng.choice([straight, fields, forward, backward, intrinsic])(plan)
-    work = block("static void *work(void *object)", ["char *p = object;", *inner.body, "return 0;"])
-    body = [
-        "unsigned long thread;",
-        "if (pthread_create(&thread, 0, work, p)) return 3;",
-        "pthread_join(thread, 0);",
-    ]
-    return Code(body, tuple(work))
-
-
-Shape = Callable[[Plan], Code]
-LOOPS: tuple[Shape, ...] = (forward, backward, strided, early_exit, nested)
-SHAPES: tuple[Shape, ...] = (straight, fields, branch, *LOOPS, intrinsic, calls, threads)
 
 
 # Regions. Each gives main's body: it makes the object, points `p` at it, and runs the uses.
@@ -285,6 +120,72 @@ def in_global(plan: Plan, bug: str | None, pointer: str, uses: list[str]) -> Cod
 REGIONS = {"heap": on_heap, "stack": on_stack, "global": in_global}
 
 
+# Settings. Each takes the place of a region, and tempts the pass to trust what it should not.
+
+
+def declared_larger(plan: Plan, bug: str | None, pointer: str, uses: list[str]) -> Code:
+    """The definition that the link chooses is in another unit, and smaller than it seems here."""
+    storage = plan.rng.choice(["extern", "__attribute__((weak))", "__attribute__((common))"])
+    aligned = f"_Alignas({plan.width}) char object"
+    return Code(
+        ["char *p = object;", "ESCAPE(p);", *uses],
+        (f"{storage} {aligned}[{plan.size + 32}];",),
+        f"{aligned}[{plan.size}] = {{1}};\n",
+    )
+
+
+def container(plan: Plan, bug: str | None, pointer: str, uses: list[str]) -> Code:
+    """The object is the live part of a larger array, which is used by its own name."""
+    capacity = (plan.size + 47) // 16 * 16
+    storage = plan.rng.choice(["", "static "])
+    annotate = f"__sanitizer_annotate_contiguous_container(p, p + {capacity}, p + %d, p + %d);"
+    body = [f"{storage}_Alignas(16) char object[{capacity}] = {{0}};", "char *p = object;"]
+    return Code([*body, annotate % (capacity, plan.size), *uses, annotate % (plan.size, capacity)])
+
+
+def last_copy(plan: Plan, bug: str | None, pointer: str, uses: list[str]) -> Code:
+    """A copy of variable length is all that follows the end of a scope."""
+    operands = "p, spare" if plan.writes else "spare, p"
+    copy = mark(f"__builtin_memmove({operands}, length);", bool(bug))
+    scope = [f"char object[{plan.size}] = {{0}};", "p = HIDE(&object[0]);"]
+    body = [*block("", scope), copy] if bug else block("", [*scope, copy])
+    finish = block("NOINLINE void finish(long length)", ["char *p;", *body])
+    return Code([f"finish(HIDE({plan.size}L));", "ESCAPE(spare);"], tuple(finish))
+
+
+def freed_meanwhile(plan: Plan, bug: str | None, pointer: str, uses: list[str]) -> Code:
+    """Another thread frees the object once a loop has started, and then lets that end."""
+    qualifier = plan.rng.choice(["", "volatile "])
+    read = mark(f"*started = *({qualifier}cell *)(p + {plan.high}) | 1;", bool(bug))
+    # Going round once more makes sure of an access after the free.
+    loop = block("for (int seen = 0; seen < 2; seen += *stop)", [read])
+    spin = block("NOINLINE void spin(char *p, char *started, char *stop)", loop)
+    release = [
+        "while (!*(volatile char *)spare) {}",
+        "free(object);" if bug else "",
+        "*(volatile char *)(spare + 64) = 1;",
+        "return 0;",
+    ]
+    body = [
+        f"char *p = calloc({plan.size}, 1);",
+        "unsigned long thread;",
+        "if (pthread_create(&thread, 0, work, p)) return 3;",
+        "spin(p, HIDE(&spare[0]), HIDE(&spare[64]));",
+        "pthread_join(thread, 0);",
+        "" if bug else "free(p);",
+    ]
+    return Code(body, (*spin, *block("static void *work(void *object)", release)))
+
+
+# Each with the bug that it may have, and the kind of that.
+SETTINGS = {
+    declared_larger: ("overflow", "global-buffer-overflow"),
+    container: ("overflow", "container-overflow"),
+    last_copy: ("stack-use-after-scope", "stack-use-after-scope"),
+    freed_meanwhile: ("use-after-free", "use-after-free"),
+}
+
+
 def choose_size(rng: random.Random) -> int:
     """Small sizes are the likeliest, then those at or beside a power of two."""
     near_power = (1 << rng.randint(3, 12)) + rng.randint(-1, 1)
@@ -321,7 +222,18 @@ def generate(seed: int) -> Program:
     rng = random.Random(seed)
     region = rng.choice(list(REGIONS))
     bug = rng.choice(BUGS[region]) if rng.random() < 0.65 else None
+    place = REGIONS[region]
+    kind = f"{region}-buffer-overflow" if bug in ("overflow", "underflow") else bug
     shape = rng.choice(SHAPES)
+    # Drawn apart, so that a new setting changes the programs of few seeds.
+    draw = random.Random(f"setting {seed}").random()
+    if draw > 0.93:
+        shape = recursion
+    elif draw < 0.2:
+        place = rng.choice(list(SETTINGS))
+        region = place.__name__.replace("_", " ")
+        bug, kind = SETTINGS[place] if bug else (None, None)
+        shape = straight if place in (last_copy, freed_meanwhile) else shape
     plan = choose_plan(rng, shape, bug)
 
     # With both the object and the offsets in view, the optimiser may delete a bad access. It
@@ -337,7 +249,7 @@ def generate(seed: int) -> Program:
 
     use = shape(plan)
     pointer = "object" if visible else "HIDE(&object[0])"
-    main = REGIONS[region](plan, bug, pointer, [*use.body, "ESCAPE(p);"])
+    main = place(plan, bug, pointer, [*use.body, "ESCAPE(p);"])
 
     traits = [region, f"{plan.size} bytes", shape.__name__.replace("_", " ")]
     traits += [f"{plan.width}-byte {'writes' if plan.writes else 'reads'}"]
@@ -356,13 +268,19 @@ def generate(seed: int) -> Program:
     ]
     return Program(
         source="\n".join(lines) + "\n",
+        second_unit=main.second_unit,
         level=rng.choice(LEVELS),
-        expect=f"{region}-buffer-overflow" if bug in ("overflow", "underflow") else bug,
+        expect=kind,
         line=next((n for n, line in enumerate(lines, 1) if line.endswith(MARK)), None),
         description=description,
-        asan_may_miss=(bug == "overflow" and cast) or (bug == "underflow" and region == "global"),
+        asan_may_miss=(bug == "overflow" and cast)
+        or (bug == "underflow" and region == "global")
+        or place in (declared_larger, container, freed_meanwhile),
     )
 
 
 if __name__ == "__main__":
-    sys.stdout.write(generate(int(sys.argv[1])).source)
+    program = generate(int(sys.argv[1]))
+    sys.stdout.write(program.source)
+    if program.second_unit:
+        sys.stdout.write(f"// In a second unit: {program.second_unit}")

@@ -66,7 +66,11 @@ def check_level(seeds, level, folder):
     source, program = folder / "batch.c", folder / "batch"
     cases = " ".join(f"case {seed}: main_{seed}(); break;" for seed in seeds)
     source.write_text("".join(map(renamed, seeds)) + DISPATCH % cases)
-    common = ["-g", "-w", "-pthread", level, source, "-o", program]
+    second = folder / "second.c"
+    second.write_text(
+        "".join(generate(s).second_unit.replace("object", f"object_{s}") for s in seeds)
+    )
+    common = ["-g", "-w", "-pthread", level, source, second, "-o", program]
     for name, (flags, debug) in BUILDS.items():
         succeed(CC, *flags, *common, REDZONE_DEBUG=debug)
         for seed, verdict in our_verdicts(program, seeds).items():
