@@ -136,3 +136,17 @@ def test_strict_leaves_no_trap_in_unchecked_functions():
         int main(int argc, char **argv) { return !at(0, argc); }
     """
     assert_clean(build(text, "--strict"))
+
+
+def test_the_check_after_a_loop_does_not_repeat_a_finding():
+    text = """
+        #include <stdlib.h>
+        int main(int argc, char **argv) {
+          char *volatile block = malloc(99), *p = block, sum = 0;
+          free(block);
+          for (long i = 0; i < 50 + argc; i++) sum = 3 * sum + p[i];
+          return sum;
+        }
+    """
+    finding = only_finding(build(text, "-O1"), REDZONE_OPTIONS="halt_on_error=0")
+    assert finding["error"] == "use-after-free"
