@@ -12,6 +12,7 @@ from redzone.toolchain import runtime
 from redzone.toolchain.find import find_toolchain
 from redzone.toolchain.install import install
 from redzone.toolchain.machines import host
+from redzone.toolchain.unit import write_unit
 
 each_mode = pytest.mark.parametrize(
     "mode",
@@ -96,10 +97,9 @@ def test_oldest_glibc_has_every_function_that_we_hide(mode):
         pytest.skip("the C library to compare with is for x86-64")
     folder = install("test-glibc-2.28", "glibc 2.28", ["sysroot_linux-64 2.28.*"])
     root = folder / "x86_64-conda-linux-gnu" / "sysroot"
-    sources = runtime.sources_of(mode, host())
-    whole = write("runtime.c", "".join(f'#include "{path}"\n' for path in sources))
+    whole = write_unit(mode, host(), Path.cwd())
     flags = runtime.language_flags(mode, ["reporter"])
-    text = succeed(*CLANG, f"--sysroot={root}", *flags, "-E", whole).stdout
+    text = succeed(*CLANG, f"--sysroot={root}", *flags, "-I.", "-E", whole).stdout
     # The C++ library's are optional.
     hidden = set(re.findall(r"static struct rz_real rz_real_(?!_Z)(\w+) =", text))
     libraries = [root / "lib64" / name for name in ("libc.so.6", "libpthread.so.0", "librt.so.1")]

@@ -7,13 +7,27 @@ from redzone.errors import RedzoneError
 MACHINES = X86_64, AARCH64 = "x86_64", "aarch64"
 
 
+class Heap(NamedTuple):
+    """The parameters of our heap, which the runtime knows as RZ_HEAP_RED_ZONES and so on."""
+
+    red_zones: bool = False  # wide gaps between blocks, and a pattern in new ones
+    quarantine: bool = False  # a freed block is reused only once nothing points to it
+    compact: bool = False  # it saves memory before time
+    aliases: int = 1  # how often it is mapped, on a processor that cannot ignore a pointer's tag
+    traces_frees: bool = True
+
+
 class Mode(NamedTuple):
     name: str
     finds: str
     sanitizers: str  # clang's names for it, which also turn on the front end's support
     passes: str  # the module with its `add_checks` function
-    runtime: str  # its own folder in `runtime/`
-    shared_sources: tuple[str, ...]  # globs for what else it needs from there
+    runtime: str  # the name of its runtime, which modes may share
+    checkers: tuple[str, ...]  # folders of `runtime/checkers`, in the order in which they listen
+    heap: Heap | None = None  # without one, the program keeps its allocator
+    status: int = 1  # after findings
+    default_options: str = ""  # where they differ from the tables'
+    shares_only: tuple[str, ...] = ()  # for a runtime that needs no more than these shared files
     optimiser_options: tuple[str, ...] = ()  # LLVM's own
     front_end_flags: tuple[str, ...] = ()
     dropped_flags: tuple[str, ...] = ()  # the user's, which would undo those
@@ -38,7 +52,12 @@ class Mode(NamedTuple):
     @property
     def has_pass(self) -> bool:
         """Whether it adds checks of our own, which need the runtime."""
-        return self.passes.startswith("redzone.instrument")
+        return bool(self.passes) and not self.is_clangs
+
+    @property
+    def has_whole_runtime(self) -> bool:
+        """Whether it follows the program's threads, and has UBSan's handlers."""
+        return not self.shares_only
 
     @property
     def marker(self) -> str:
@@ -46,17 +65,13 @@ class Mode(NamedTuple):
         return f"__redzone_{self.name.partition('+')[0].replace('-', '_')}_v1"
 
 
-_WITHOUT_HEAP = ("core/*.c", "findings/*.c", "undefined/*.c")
-_FOR_D = "d/*.c"
-_WITH_HEAP = (*_WITHOUT_HEAP, "heap/*.c", "libc/*.c")
-_UNGUARDED = ("optional/mappings.c", "optional/unguarded.c")
-_LEAVING_FRAMES = ("optional/nonlocal.c", "optional/vfork.c")
-_WITH_TAGS = ("tagging/*.c", "optional/mappings.c", "optional/unguarded.c")
-_SMALLEST = (
-    *(f"core/{name}.c" for name in ("faults", "modules", "options", "system")),
-    *(f"findings/{name}.c" for name in ("record", "reporter")),
-    "optional/plain_memory.c",
+_FOR_RECORDS = (
+    *(f"base/{name}" for name in ("faults", "options", "restart", "space", "system")),
+    "process/modules",
+    *(f"findings/{name}" for name in ("record", "reporter")),
 )
+_FOR_GUARD = ("base/index", "base/real", "process/trace", "process/unwind_rules", "d/*")
+_ANY_RELEASE = "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
 _ONLY_CLANGS = "UBSan's checks come from clang's front end"
 _KEEP_SCOPES = ("-Xclang", "-fsanitize-address-use-after-scope")  # even at -O0
 _KEEP_NAMES = "-fno-discard-value-names"  # so that reports can name locals and members
@@ -67,7 +82,8 @@ ADDRESS = Mode(
     sanitizers="address",
     passes="redzone.instrument.address",
     runtime="address",
-    shared_sources=(*_WITH_HEAP, "optional/mappings.c", *_LEAVING_FRAMES, _FOR_D),
+    checkers=("address", "leaks", "undefined"),
+    heap=Heap(red_zones=True, quarantine=True),
     machines=MACHINES,
     mark="sanitize_address",
 )
@@ -77,13 +93,29 @@ ADDRESS_AND_UNDEFINED = ADDRESS._replace(
     sanitizers="address,undefined",
     not_for_d=_ONLY_CLANGS,
 )
+LEAK = Mode(
+    name="leak",
+    finds="leaks alone, with no checks in the code",
+    sanitizers="leak",
+    passes="",
+    runtime="leak",
+    checkers=("leaks", "undefined"),
+    heap=Heap(traces_frees=False),
+    status=23,
+    default_options=_ANY_RELEASE,
+    machines=MACHINES,
+    not_for_d="LDC has no such mode, and mode address finds leaks too",
+)
 RACE = Mode(
     name="race",
     finds="data races",
     sanitizers="thread",
     passes="redzone.instrument.race",
     runtime="race",
-    shared_sources=(*_WITH_HEAP, *_UNGUARDED, _FOR_D),
+    checkers=("race", "undefined"),
+    heap=Heap(),
+    status=66,
+    default_options=f"halt_on_error=0:{_ANY_RELEASE}",
     mark="sanitize_thread",
     front_end_flags=(_KEEP_NAMES,),
     # A vector loop that needs every other element would read those between, and race on them.
@@ -95,7 +127,10 @@ TAG = Mode(
     sanitizers="hwaddress",
     passes="redzone.instrument.tag",
     runtime="tag",
-    shared_sources=(*_WITH_HEAP, *_WITH_TAGS, _FOR_D),
+    checkers=("tags", "tags/software", "leaks", "undefined"),
+    heap=Heap(compact=True, aliases=16),
+    status=99,
+    default_options="detect_leaks=0",
     mark="sanitize_hwaddress",
     front_end_flags=(_KEEP_NAMES,),
     machines=MACHINES,
@@ -107,8 +142,10 @@ MTE = Mode(
     sanitizers="memtag",
     passes="redzone.instrument.tag.mte",
     runtime="mte",
+    checkers=("tags", "tags/mte", "undefined"),
+    heap=Heap(compact=True),
+    status=99,
     mark="sanitize_memtag",
-    shared_sources=(*_WITHOUT_HEAP, "heap/*.c", *_WITH_TAGS),
     # clang's driver has this only for Android. A cancelled thread needs exceptions to untag.
     front_end_flags=(
         _KEEP_NAMES, *_KEEP_SCOPES, "-Xclang", "-fsanitize=memtag-stack", "-fexceptions"
@@ -122,14 +159,8 @@ GUARD = Mode(
     sanitizers="",
     passes="",
     runtime="guard",
-    shared_sources=(
-        *_SMALLEST,
-        "core/index.c",
-        "core/real.c",
-        "core/trace.c",
-        "core/unwind_rules.c",
-        _FOR_D,
-    ),
+    checkers=("guard",),
+    shares_only=(*_FOR_RECORDS, *_FOR_GUARD),
     # The mode's marker, as a note that changes no code.
     front_end_flags=("-Xclang", "-record-command-line", "-Xclang", "__redzone_guard_v1"),
     machines=MACHINES,
@@ -140,7 +171,8 @@ REALTIME = Mode(
     sanitizers="realtime",
     passes="redzone.instrument.realtime",
     runtime="realtime",
-    shared_sources=(*_WITHOUT_HEAP, _FOR_D),
+    checkers=("realtime", "undefined"),
+    status=43,
     oldest_clang=20,
 )
 TYPE = Mode(
@@ -149,8 +181,11 @@ TYPE = Mode(
     sanitizers="type",
     passes="redzone.instrument.type",
     runtime="type",
+    checkers=("type", "undefined"),
+    heap=Heap(),
+    status=44,
+    default_options=f"halt_on_error=0:{_ANY_RELEASE}",
     mark="sanitize_type",
-    shared_sources=(*_WITH_HEAP, *_UNGUARDED, *_LEAVING_FRAMES),
     front_end_flags=(_KEEP_NAMES, *_KEEP_SCOPES, "-fcheck-new"),  # which shows a placement new
     dropped_flags=("-fdiscard-value-names", "-fno-check-new"),
     oldest_clang=20,
@@ -162,7 +197,8 @@ CLANG_ASAN = Mode(
     sanitizers="address",
     passes="redzone.prune.build",
     runtime="clang",
-    shared_sources=_SMALLEST,
+    checkers=("relay",),
+    shares_only=_FOR_RECORDS,
     not_for_d="clang's ASan is blind to the collected heap, which mode address covers",
 )
 UBSAN = CLANG_ASAN._replace(
@@ -183,6 +219,7 @@ MODES = {
     for mode in [
         ADDRESS,
         ADDRESS_AND_UNDEFINED,
+        LEAK,
         RACE,
         TAG,
         MTE,

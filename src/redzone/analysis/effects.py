@@ -6,16 +6,12 @@ inferred for those defined in the module, and known for a few of libc's.
 
 import re
 
+from redzone import libc
 from redzone.analysis.steps import Body, Call, Synchronisation
 from redzone.llvm import Function, Linkage, Module
 
-_HARMLESS_LIBRARY_FUNCTION = re.compile(
-    r"""(__)?(mem(cpy|move|set|cmp|chr|rchr)|bcmp|st[rp]n?(len|cpy|cat|cmp|casecmp)|strr?chr
-       |strc?spn|strto(l|ll|ul|ull|d)|v?sn?printf)(_chk)?
-       |malloc|calloc|strn?dup|_Zn[wa]m|__errno_location|__ubsan_handle_\w+
-       |__asan_((report_)?(exp_)?(load|store)(\d+|_n|N)(_noabort)?|mem(cpy|move|set))
-       |(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|exp2?|log(2|10)?|pow|fmod|floor|ceil|round|ldexp)f?""",
-    re.VERBOSE,
+_CLANGS_CHECK = re.compile(
+    r"__ubsan_handle_\w+|__asan_((report_)?(exp_)?(load|store)(\d+|_n|N)(_noabort)?|mem(cpy|move|set))"
 )
 
 # The linker may put another definition in place of one with any other linkage.
@@ -37,7 +33,7 @@ def harmless_functions(module: Module, bodies: list[Body]) -> set[Function]:
         function
         for function in module.functions()
         if function.is_declaration
-        and (function.only_reads_memory or _HARMLESS_LIBRARY_FUNCTION.fullmatch(function.name))
+        and (function.only_reads_memory or _is_known_nofree(function.name))
     }
     # Assume the best of each definition, then spread the blame from callee to caller.
     harmless.update(body.function for body in bodies if is_final(body.function))
@@ -57,18 +53,23 @@ def harmless_functions(module: Module, bodies: list[Body]) -> set[Function]:
     return harmless
 
 
+def _is_known_nofree(name: str) -> bool:
+    return libc.row_for(name).has("NOFREE") or bool(_CLANGS_CHECK.fullmatch(name))
+
+
 def _steps_that_can_return(body: Body) -> list[object]:
     """Leaves out the paths that end the program, such as those of failed assertions."""
     return [
         step
         for steps in body.steps
-        if not (steps and isinstance(steps[-1], Call) and _ends_program(steps[-1].callee))
+        if not (steps and isinstance(steps[-1], Call) and _cannot_return(steps[-1].callee))
         for step in steps
     ]
 
 
-def _ends_program(callee: Function) -> bool:
-    return bool(callee) and callee.has("noreturn") and callee.name in PROGRAM_ENDS
+def _cannot_return(callee: Function) -> bool:
+    return bool(callee) and callee.has("noreturn") and ends_program(callee.name)
 
 
-PROGRAM_ENDS = {"abort", "exit", "_exit", "_Exit", "__assert_fail", "__stack_chk_fail", "llvm.trap"}
+def ends_program(name: str) -> bool:
+    return name == "llvm.trap" or libc.row_for(name).has("ENDS_PROGRAM")

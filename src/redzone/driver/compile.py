@@ -61,7 +61,8 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
         # Loading these takes as long as the front end does on a small file.
         try:
             llvm.load(str(toolchain.library), *request.mode.optimiser_options)
-            passes_for(request.mode)
+            if request.mode.passes:
+                passes_for(request.mode)
             cc1.wait()
         finally:
             cc1.kill()

@@ -8,7 +8,7 @@ from itertools import pairwise
 from redzone.driver.arguments import Request
 from redzone.driver.jobs import Job
 from redzone.errors import RedzoneError
-from redzone.modes import GUARD, MODES, UBSAN, Mode
+from redzone.modes import GUARD, LEAK, MODES, UBSAN, Mode
 from redzone.toolchain.find import Toolchain
 
 _BY_MARKER = {mode.marker.encode(): mode for mode in reversed(MODES.values())}
@@ -21,10 +21,11 @@ def mode_to_link(request: Request, jobs: list[Job], toolchain: Toolchain) -> Mod
     found = {mode: path for path in _inputs(link, toolchain) for mode in modes_in(path)}
     # Sources with no mode named follow the objects, but not into losing their memory checks.
     has_sources = any(job.generates_code for job in jobs)
-    if request.chosen_by or (has_sources and found.keys() <= {UBSAN, GUARD}):
+    if request.chosen_by or (has_sources and found.keys() <= {UBSAN, GUARD, LEAK}):
         found.setdefault(_BY_MARKER[request.mode.marker.encode()], "this command")
-    # Every other runtime has UBSan's handlers, and guard's objects are plain ones.
-    needed = [mode for mode in found if mode not in (UBSAN, GUARD)] or [*found]
+    # Every other runtime has UBSan's handlers, and the objects of guard and leak are plain ones.
+    needed = [mode for mode in found if mode not in (UBSAN, GUARD, LEAK)]
+    needed = needed or ([LEAK] if LEAK in found else [*found])
     if len(needed) > 1:
         first, second = needed[:2]
         raise RedzoneError(

@@ -88,7 +88,7 @@ def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
         "-fno-sanitize-ignorelist",
         "-idirafter", str(INCLUDE),
     ]  # fmt: skip
-    if request.mode.has_pass:
+    if request.mode.has_whole_runtime:
         # Allocation stacks are walked by frame pointer.
         flags += "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer"
         # With libFuzzer clang must add that, and link.py takes clang's runtime out again.
@@ -114,7 +114,7 @@ def _require_supported(job: Job, request: Request, toolchain: Toolchain) -> None
         return
     others = job.sanitizers - sanitizers_in(job, "-fsanitize-trap=") - {request.mode.sanitizers}
     if impossible := sorted(
-        filter(_IMPOSSIBLE.fullmatch, others) if request.mode.has_pass else others
+        filter(_IMPOSSIBLE.fullmatch, others) if request.mode.has_whole_runtime else others
     ):
         raise RedzoneError(
             f"mode {request.mode.name} cannot do -fsanitize={impossible[0]}. Leave it out."
@@ -136,7 +136,7 @@ def _run_jobs(jobs: list[Job], request: Request, toolchain: Toolchain, scratch: 
 
 def _run_job(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
     # A build makes thousands of calls, so each loads only the half that it needs.
-    if job.generates_code and job.sanitizers and request.mode.passes:
+    if job.generates_code and job.sanitizers and (request.mode.passes or request.mode.heap):
         from redzone.driver.compile import compile_checked  # noqa: PLC0415
 
         return compile_checked(job, request, toolchain, scratch)

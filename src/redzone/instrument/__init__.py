@@ -40,7 +40,10 @@ def passes_for(mode: Mode) -> Passes:
 def instrument(mode: Mode, module: Module, optimise: Optimise, options: Options) -> Module:
     """Optimise and check a module, and record its mode for the link."""
     if not mode.passes:
-        return _with_marker(optimise(module), mode)
+        module = optimise(module)
+        if mode.heap:
+            mark_own_functions(module, options.system_folders)
+        return _with_marker(module, mode)
     passes = passes_for(mode)
     if mode.is_clangs:
         return _with_marker(passes.add_checks(module, optimise, options), mode)
@@ -49,7 +52,7 @@ def instrument(mode: Mode, module: Module, optimise: Optimise, options: Options)
     if mode.mark and options.checks_unmarked:
         mark_all_if_none(module, mode.mark)
     module = passes.add_checks(module, optimise, options)
-    if mode.mark:
+    if mode.heap:
         mark_own_functions(module, options.system_folders)
     runtime = Runtime(module)
     runtime.require(mode.marker)

@@ -1,4 +1,4 @@
-"""The way from a failed inline test into the runtime: runtime/core/entry_aarch64.h.
+"""The way from a failed inline test into the runtime: runtime/base/entry_aarch64.h.
 
 The call goes through no PLT, which would change x16 and x17 with their arguments.
 """

@@ -5,20 +5,14 @@ p[6] = 1;           ->    nothing, if LLVM knows what malloc and free are
 free(p);
 """
 
-import re
-
+from redzone import libc
 from redzone.llvm import Module, Opcode
 from redzone.llvm.values import RETURN_INDEX
-
-ALLOCATOR = re.compile(
-    r"malloc|calloc|realloc|reallocarray|free|aligned_alloc|memalign|p?valloc|posix_memalign"
-    r"|strn?dup|_Zn[wa]m.*|_Zd[la]Pv.*"
-)
 
 
 def keep_heap_operations(module: Module) -> None:
     for function in module.functions():
-        if not ALLOCATOR.fullmatch(function.name):
+        if not libc.row_for(function.name).has("ALLOCATOR"):
             continue
         function.add(module.attribute("nobuiltin"))
         function.add(module.attribute("nomerge"))  # merged calls have no line to report

@@ -11,7 +11,7 @@ MAGIC = 0x6C6562616C7A72C5
 
 
 def describe_local(body: Body, local: Local, name: str) -> Value:
-    """Its `struct rz_local`, for runtime/core/locals.h."""
+    """Its `struct rz_local`, for runtime/findings/locals.h."""
     module = body.module
     location = next(
         (marker.instruction.location for marker in local.markers if marker.begins), None

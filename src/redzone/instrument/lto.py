@@ -8,13 +8,11 @@ Once it has inlined across units, it may learn `n` or `from`, and make plain sto
 
 import re
 
+from redzone import libc
 from redzone.instrument.functions import keep_frame_during
 from redzone.llvm import Builder, Linkage, Module, Opcode, Value
 
 _INTRINSIC = re.compile(r"llvm\.(memcpy|memmove|memset)\.p0\.(p0\.)?i\d+")
-_READS_OR_WRITES = re.compile(
-    r"_*(w?mem|st[rp]|wc[sp]|b(cmp|copy|zero)|ato|.*printf|f?puts|fwrite).*"
-)
 
 
 def keep_library_calls(module: Module) -> None:
@@ -24,7 +22,7 @@ def keep_library_calls(module: Module) -> None:
                 if call.operand(2).integer is None:  # any other has checks of its own
                     _call_library_instead(module, call, match[1])
     for function in module.functions():
-        if function.is_declaration and _READS_OR_WRITES.fullmatch(function.name):
+        if function.is_declaration and libc.row_for(function.name).may_report:
             for call in function.users():
                 if call.opcode in (Opcode.CALL, Opcode.INVOKE) and call.callee == function:
                     call.add_to_call(module.attribute("nobuiltin"))

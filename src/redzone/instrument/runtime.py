@@ -1,4 +1,4 @@
-"""Declares the runtime's symbols on first use. They are weak: see runtime/shim/library.c."""
+"""Declares the runtime's symbols on first use. They are weak: see shared_library/hooks.c."""
 
 from redzone.llvm import Builder, Global, Linkage, Module, Type, Value
 

@@ -1,4 +1,4 @@
-"""The way from a failed inline test into the runtime. runtime/core/entry_x86_64.h is the other end.
+"""The way from a failed inline test into the runtime. runtime/base/entry_x86_64.h is the other end.
 
 A miss leaves the function for a stub that changes only r10, r11 and the flags, so the code
 generator sees neither a call nor a new block.

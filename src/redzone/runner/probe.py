@@ -22,6 +22,7 @@ _OVERFLOW = "return ((char *)malloc(16))[15 + n];", "heap-buffer-overflow"
 # By the first of a mode's sanitizers: the body of a `main` with one bug, and its kind.
 _PLANTED_BUGS = {
     "address": _OVERFLOW,
+    "leak": ("for (n = 0; n < 9; n++) *(volatile char *)malloc(1) = 0;", "memory-leak"),
     "thread": (
         "unsigned long t; int pthread_create(void *, void *, void *(*)(void *), void *);"
         "int pthread_join(unsigned long, void **);"

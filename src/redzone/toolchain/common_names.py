@@ -12,10 +12,12 @@ from pathlib import Path
 
 from redzone import llvm
 from redzone.errors import RedzoneError
+from redzone.modes import AARCH64
 from redzone.toolchain.find import Toolchain
 
 _PREFIX = "__redzone_libc_"
 _OLDEST_VERSION = "GLIBC_2.2.5"  # on x86-64
+_FIRST_ON_AARCH64 = "GLIBC_2.17"
 _LATER_VERSIONS = {"splice": "GLIBC_2.5", "tee": "GLIBC_2.5"}
 _REFERENCES, _ARCHIVE, _SCRIPT = "references.o", "common.a", "versions"
 _NO_EXECUTABLE_STACK = '.section .note.GNU-stack, "", @progbits\n'
@@ -34,6 +36,8 @@ def inputs_in(folder: Path) -> list[str]:
 
 def add_versioned(module: llvm.Module, names: list[str], folder: Path) -> None:
     versions = {name: _LATER_VERSIONS.get(name, _OLDEST_VERSION) for name in names}
+    if module.is_for_aarch64:
+        versions = dict.fromkeys(names, _FIRST_ON_AARCH64)
     for name, version in versions.items():
         module.append_assembly(f".symver {_PREFIX}{name}, {name}@{version}")
     # The loader lets a library's first version stand for a symbol that has none.
@@ -53,9 +57,10 @@ def write_archive(
             return output
 
         assemble("".join(f".globl {name}\n" for name in names), folder / _REFERENCES)
+        jump = "b" if toolchain.machine == AARCH64 else "jmp"
         members = [
             assemble(
-                f".weak {name}\n.type {name}, @function\n{name}: jmp {_PREFIX}{name}@PLT\n",
+                f".weak {name}\n.type {name}, @function\n{name}: {jump} {_PREFIX}{name}\n",
                 Path(scratch, f"{name}.o"),
             )
             for name in names

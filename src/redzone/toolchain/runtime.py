@@ -4,12 +4,13 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from redzone import llvm
 from redzone.errors import RedzoneError
-from redzone.modes import MACHINES, Mode
+from redzone.modes import Mode
 from redzone.toolchain import common_names
 from redzone.toolchain.cache import cached
 from redzone.toolchain.find import Toolchain
@@ -29,16 +30,10 @@ def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
     words = ",".join('"{}"'.format("".join(f"\\{b:03o}" for b in os.fsencode(w))) for w in reporter)
     return [
         "-std=gnu2x", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-DRZ_REPORTER_COMMAND={words}",
-        f'-DRZ_RUNTIME="{mode.runtime}"', f"-DRZ_LOAD_HOOK=__redzone_load_{mode.runtime}",
-        f"-DRZ_MARKER=__redzone_{mode.runtime}_v1", f"-I{SOURCES}", f"-I{SOURCES / mode.runtime}",
+        f"-DRZ_LOAD_HOOK=__redzone_load_{mode.runtime}", f"-DRZ_MARKER=__redzone_{mode.runtime}_v1",
+        f"-I{SOURCES}",
+        "-Wall", "-Wextra", "-Wno-unused-parameter",  # a listener takes all that its event gives
     ]  # fmt: skip
-
-
-def sources_of(mode: Mode, machine: str) -> list[Path]:
-    globs = (*mode.shared_sources, f"{mode.runtime}/*.c")
-    paths = (path for glob in globs for path in sorted(SOURCES.glob(glob)))
-    others = tuple(other for other in MACHINES if other != machine)
-    return [path for path in paths if not path.stem.endswith(others)]
 
 
 def program_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
@@ -54,7 +49,7 @@ def inputs_before_libc(toolchain: Toolchain, mode: Mode) -> list[str]:
 
 def library_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
     """The same for a shared library, which uses the runtime of the program that loads it."""
-    return [str(_built(toolchain, mode, is_preloaded=False) / "shim.o")] if mode.has_pass else []
+    return [str(_built(toolchain, mode, is_preloaded=False) / "library.o")] if mode.has_pass else []
 
 
 def preloadable(toolchain: Toolchain, mode: Mode) -> Path:
@@ -76,10 +71,10 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
         toolchain.clang.stat().st_mtime_ns,
         os.confstr("CS_GNU_LIBC_VERSION"),
         flags,
-        mode.shared_sources,
+        (mode.checkers, mode.heap, mode.shares_only, mode.status, mode.default_options),
     )
     digest = hashlib.sha256(ascii(identity).encode())
-    for source in (Path(__file__), Path(common_names.__file__), *sorted(SOURCES.rglob("*.[ch]"))):
+    for source in _inputs():
         digest.update(source.read_bytes())
 
     def build(folder: Path, _: Path) -> None:
@@ -95,21 +90,31 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
                 folder / "libredzone.so",
             )
         elif mode.has_pass:
-            _run(toolchain, *flags, "-c", SOURCES / "shim" / "library.c", "-o", folder / "shim.o")
+            hooks = SOURCES / "shared_library" / "hooks.c"
+            _run(toolchain, *flags, f"-I{folder}", "-c", hooks, "-o", folder / "library.o")
 
     return cached(f"{mode.runtime}-{digest.hexdigest()[:16]}", build)
+
+
+def _inputs() -> Iterator[Path]:
+    """All that a runtime is made from."""
+    yield PACKAGE / "libc.py"
+    yield from sorted(Path(__file__).parent.glob("*.py"))
+    for folder, folders, names in os.walk(SOURCES):
+        folders.sort()
+        yield from (Path(folder, name) for name in sorted(names))
 
 
 def _compile_runtime(
     toolchain: Toolchain, mode: Mode, flags: list[str], folder: Path, *, is_preloaded: bool
 ) -> None:
-    # As one unit, so that the fast paths inline across files.
-    whole, bitcode = folder / "runtime.c", folder / "runtime.bc"
-    sources = sources_of(mode, toolchain.machine)
-    whole.write_text("".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources))
+    from redzone.toolchain.unit import write_unit  # noqa: PLC0415 - most links never get here
+
+    whole, bitcode = write_unit(mode, toolchain.machine, folder), folder / "runtime.bc"
     _run(
         toolchain,
         *flags,
+        f"-I{folder}",
         "-emit-llvm",
         "-Xclang",
         "-disable-llvm-passes",
@@ -148,7 +153,7 @@ def _compile_runtime(
 
 
 def _run(toolchain: Toolchain, *arguments: str | Path) -> None:
-    command = [*toolchain.command(), "-w", "-Qunused-arguments", *arguments]
+    command = [*toolchain.command(), "-Qunused-arguments", *arguments]
     done = subprocess.run(
         command,
         stdin=subprocess.DEVNULL,

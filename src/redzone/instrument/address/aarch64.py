@@ -1,6 +1,6 @@
 """The checks for AArch64, with the methods of those in x86_64.py.
 
-Each ends in one unsigned comparison. runtime/address/entry_aarch64.c is the other end.
+Each ends in one unsigned comparison. checkers/address/entry_aarch64.c is the other end.
 """
 
 from redzone.instrument.aarch64 import CLOBBERS, PASSED, call

@@ -1,4 +1,4 @@
-"""What checked code and the runtime agree on. runtime/address/shadow.h explains the shadow."""
+"""What checked code and the runtime agree on. checkers/address/shadow.h explains the shadow."""
 
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Global, Opcode, Value

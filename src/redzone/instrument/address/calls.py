@@ -1,20 +1,12 @@
 """What calls need beyond the checks in the runtime's own versions of libc's functions."""
 
-import re
-
-from redzone.analysis.effects import PROGRAM_ENDS
+from redzone import libc
+from redzone.analysis.effects import ends_program
 from redzone.analysis.steps import Body
 from redzone.instrument.address.notes import Member, SiteKind
 from redzone.instrument.address.unit import Unit
-from redzone.instrument.allocators import ALLOCATOR
 from redzone.instrument.functions import keep_frame_during
 from redzone.llvm import Global, Kind, Opcode, Value
-
-_MAY_REPORT = re.compile(
-    rf"{ALLOCATOR.pattern}|_*(isoc\d\d_)?(w?mem|st[rp]|wc[sp]|b(cmp|copy|zero)|ato|qsort"
-    r"|.*(printf|scanf)|[fp]?(read|write|gets|puts)|recv|send|get(line|delim)|pthread_mutex).*"
-)
-_CHECKED_BEFORE = re.compile(r"_*(strlcpy|strlcat)(_chk)?")
 
 
 def adjust(unit: Unit, body: Body) -> None:
@@ -23,15 +15,13 @@ def adjust(unit: Unit, body: Body) -> None:
         name = body.name_of(callee)
         if callee and not callee.is_declaration:
             continue
-        if _MAY_REPORT.fullmatch(name):
+        row = libc.row_for(name)
+        if row.may_report:
             keep_frame_during(instruction)
-        if match := _CHECKED_BEFORE.fullmatch(name):
-            _check_before(unit, instruction, match[1])
-        elif instruction.call_has("noreturn") and name not in PROGRAM_ENDS:
+        if row.has("AT_CALLER"):
+            _check_before(unit, instruction, row.plain_name)
+        elif instruction.call_has("noreturn") and not ends_program(name):
             unit.runtime.call(unit.builder.before(instruction), "abandon_frames")
-        elif name == "vfork" and instruction.opcode == Opcode.CALL:
-            # The child shares our shadow, and leaves its frames by exec.
-            unit.runtime.call(unit.builder.before(instruction.next), "abandon_frames")
     for copy in body.library_copies:
         keep_frame_during(copy)
     for copy in body.fixed_copies:

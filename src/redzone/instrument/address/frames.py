@@ -5,7 +5,7 @@
     use(name, &count);          write its shadow; use(frame + 32, frame + 64)
     return;                     mark all of it as returned, and free the slot
 
-runtime/address/frames.h describes the slots. VLAs and alloca stay on the stack.
+checkers/address/frames.h describes the slots. VLAs and alloca stay on the stack.
 """
 
 import re

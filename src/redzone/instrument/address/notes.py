@@ -1,4 +1,4 @@
-"""Writes the constant records that the runtime reads, as runtime/address/notes.h declares them.
+"""Writes the constant records that the runtime reads, as checkers/address/notes.h declares them.
 
 They all go into one array of bytes. A note is known by its offset there, and 0 stands for none.
 """

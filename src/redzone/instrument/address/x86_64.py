@@ -2,7 +2,7 @@
 
 A check is a compare and a branch that is not taken. Its failure path lies outside the function
 and changes no register, so the code generator sees neither a call nor a new block, and both the
-program and its compilation stay fast. runtime/address/entry_x86_64.c is the other end.
+program and its compilation stay fast. checkers/address/entry_x86_64.c is the other end.
 """
 
 from redzone.instrument.address.abi import GRANULE, REACH, SHADOW_OFFSET

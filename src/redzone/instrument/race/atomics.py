@@ -4,7 +4,7 @@
     old = atomicrmw add p     ->    old = atomicrmw add p
                                     atomic_end(stripe, p, size, READS | WRITES, order)
 
-A small load is replaced by a call. runtime/race/atomics.c is the other end.
+A small load is replaced by a call. checkers/race/atomics.c is the other end.
 """
 
 import re

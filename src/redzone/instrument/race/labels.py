@@ -6,7 +6,7 @@
     }                             label = {0};
                                 }
 
-The runtime looks for labels on the stack that an address lies in: see runtime/race/describe.c.
+The runtime looks for labels on the stack that an address lies in: see checkers/race/describe.c.
 """
 
 from redzone.analysis.scopes import Scopes

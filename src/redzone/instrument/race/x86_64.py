@@ -1,6 +1,6 @@
 """The test for "already recorded", as inline assembly.
 
-It looks the access up in the thread's filter, whose layout runtime/race/filter.h explains.
+It looks the access up in the thread's filter, whose layout checkers/race/filter.h explains.
 The operands are the address, the filter's entries, and where the function keeps its callers.
 """
 

@@ -19,7 +19,7 @@ from redzone.instrument.unwinding import resume_before_leaving
 from redzone.llvm import Builder, Function, Module, Opcode, Value, demangle
 
 NONBLOCKING, BLOCKING = "sanitize_realtime", "sanitize_realtime_blocking"
-_SEAL = 0x6E6F6E626C6F636B  # as in runtime/realtime/regions.h
+_SEAL = 0x6E6F6E626C6F636B  # as in checkers/realtime/regions.h
 # The first use of a library's thread-local allocates it.
 _INTRINSICS_THAT_CALL = ("llvm.threadlocal.", "llvm.coro.")
 

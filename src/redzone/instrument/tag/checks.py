@@ -1,4 +1,4 @@
-"""Compares tags before each access that needs it. runtime/tag/shadow.h has the layout of a cell."""
+"""Compares tags before each access that needs it, as checkers/tags/software/shadow.h keeps them."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""Gives a tag to each local that is not provably used well. runtime/tagging/locals.c does the work.
+"""Gives a tag to each local that is not provably used well. checkers/tags/locals.c does the work.
 
     char name[20];              room = 48 bytes;  name = choose(room);
                                 open(room, name, 20);

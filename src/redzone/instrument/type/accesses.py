@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from redzone import libc
 from redzone.analysis.steps import Body
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.type.events import Event, Verb
@@ -11,7 +12,6 @@ from redzone.instrument.type.variables import is_openmp_cast
 from redzone.llvm import Builder, Kind, Opcode, Value
 
 _MOVES = ("llvm.memmove", "memmove")
-_LIBRARY_COPIES = {"memcpy", "memmove", "__memcpy_chk", "__memmove_chk"}
 
 
 def of_loads_and_stores(body: Body, tags: Tags | None, layouts: Layouts) -> Iterator[Event]:
@@ -34,11 +34,18 @@ def of_loads_and_stores(body: Body, tags: Tags | None, layouts: Layouts) -> Iter
         yield Event(verb, access.pointer, size, *where, tag, is_aligned=is_aligned)
 
 
+def _copies_bytes(name: str) -> bool:
+    """As memcpy does, and with its parameters."""
+    row = libc.row_for(name)
+    parameters = tuple(row.parameter_names[:3])
+    return any(e.name in ("COPIES", "MOVES") and e.arguments == parameters for e in row.before)
+
+
 def of_copies(builder: Builder, body: Body, layouts: Layouts | None) -> Iterator[Event]:
     """They follow the copy, which libc may make. Only with `layouts` do they carry types."""
     written = (access.instruction for access in body.accesses if access.is_write)
     intrinsics = [instruction for instruction in written if instruction.opcode == Opcode.CALL]
-    calls = [c.instruction for c in body.calls if body.name_of(c.callee) in _LIBRARY_COPIES]
+    calls = [c.instruction for c in body.calls if _copies_bytes(body.name_of(c.callee))]
     for call in (*intrinsics, *body.library_copies, *calls):
         arguments = call.arguments()
         if call.opcode != Opcode.CALL or call.must_be_tail_call or len(arguments) < 3:

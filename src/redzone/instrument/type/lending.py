@@ -5,23 +5,23 @@
                                   type_share(decode, out)
 
 Only the runtime can tell whether a callee is checked, by a signature before its code.
-runtime/type/lending.c says what becomes of the memory.
+checkers/type/lending.c says what becomes of the memory.
 """
 
 import re
 
+from redzone import libc
 from redzone.analysis.effects import is_final
 from redzone.instrument.functions import changeable_functions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Function, Kind, Linkage, Module, Opcode, Value
 
-_SIGNATURE = (0x3D1A7C5E9B24F6D8).to_bytes(8, "little")  # as in runtime/type/lending.c
+_SIGNATURE = (0x3D1A7C5E9B24F6D8).to_bytes(8, "little")  # as in checkers/type/lending.c
 _CODE_ALIGNMENT = 16
 # These give no memory a new type.
 _KEEPS_TYPES = re.compile(
     r"llvm\.|redzone\.|__redzone_|__ubsan_|__sanitizer_|__cxa_|_Unwind_|__dynamic_cast|__kmpc_"
-    r"|_Z(n[wa]m|d[la]Pv)|_ZN?K?St\d*(_Rb_tree|8__detail15_List_node)|(pthread|sem|mtx|cnd)_"
-    r"|(malloc|calloc|free|mem(cpy|move|set|cmp)|__errno_location|__ctype_\w+_loc)$"
+    r"|_ZN?K?St\d*(_Rb_tree|8__detail15_List_node)|(pthread|sem|mtx|cnd)_"
 )
 _CALLS = (Opcode.CALL, Opcode.INVOKE)
 
@@ -51,9 +51,12 @@ def _may_be_unchecked(callee: Value, names: dict[Value, str]) -> bool:
     if callee.kind != Kind.FUNCTION:
         return not callee.is_assembly
     function = Function(callee)
-    return not (
-        is_final(function) or function.only_reads_memory or _KEEPS_TYPES.match(names[function])
-    )
+    return not (is_final(function) or function.only_reads_memory or _keeps_types(names[function]))
+
+
+def _keeps_types(name: str) -> bool:
+    row = libc.row_for(name)
+    return row.has("NOFREE") or row.has("ALLOCATOR") or bool(_KEEPS_TYPES.match(name))
 
 
 def _pointers(module: Module, values: list[Value]) -> list[tuple[int, Value]]:

@@ -1,6 +1,6 @@
 """Turns each marker into a test of the cells, or into a call of the runtime.
 
-The test compares four cells at once with the type's number, as runtime/type/types.h says.
+The test compares four cells at once with the type's number, as checkers/type/types.h says.
 """
 
 from functools import cache
@@ -16,7 +16,7 @@ from redzone.llvm import Builder, Function, Value
 
 _COMPARE = "xorq $1, %r11\ntestq %r11, ${1:H}\n"
 _LONGEST_TESTED = 8
-_SKEW = 0x2B540  # as in runtime/type/shadow.h
+_SKEW = 0x2B540  # as in checkers/type/shadow.h
 
 
 class Lowering:

@@ -1,4 +1,4 @@
-"""Writes tags and layouts as the data that runtime/type/types.h and objects.c read."""
+"""Writes tags and layouts as the data that checkers/type/types.h and objects.c read."""
 
 import hashlib
 import struct

@@ -1,7 +1,7 @@
 #include "d/blocks.h"
 
-#include "core/mode.h"
-#include "core/system.h"
+#include "base/system.h"
+#include "events.h"
 
 #include <sys/mman.h>
 
@@ -67,7 +67,7 @@ struct rz_gc_block *__redzone_gc_add(uintptr_t begin, size_t size) {
     return NULL;
   gc_records[number] = (struct rz_gc_block){.begin = begin, .size = size};
 
-  uintptr_t at = rz_untagged(begin);
+  uintptr_t at = rz_ask_address_of(begin);
   uintptr_t end = at + size;
   gc_extent = (struct rz_range){rz_min(gc_extent.begin, at), rz_max(gc_extent.end, end + 1)};
   uintptr_t next_page = rz_align_up(at + 1, GC_PAGE);
@@ -94,7 +94,7 @@ RZ_INLINE struct rz_gc_block *gc_block_holding(uintptr_t pointer, uintptr_t addr
 }
 
 RZ_INLINE struct rz_gc_block *gc_block_at(uintptr_t pointer) {
-  uintptr_t address = rz_untagged(pointer);
+  uintptr_t address = rz_ask_address_of(pointer);
   if (address < gc_extent.begin || address >= gc_extent.end)
     return NULL;
   return gc_block_holding(pointer, address) ?: gc_block_holding(pointer - 1, address - 1);

@@ -3,7 +3,7 @@
 // holds its lock around every call that is declared here.
 #pragma once
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum { RZ_GC_NO_SCAN = 2 }; // among druntime's attributes
 

@@ -1,10 +1,9 @@
 #include "findings/exit.h"
 
-#include "core/options.h"
-#include "core/real.h"
-#include "core/start.h"
+#include "base/options.h"
+#include "base/real.h"
 #include "findings/finding.h"
-#include "heap/leaks.h"
+#include "process/start.h"
 
 #include <stdlib.h>
 
@@ -18,7 +17,7 @@ static main_function *program_main;
 static int run_main(int count, char **arguments, char **environment) {
   int status = program_main(count, arguments, environment);
   exit_top.sp = (uintptr_t)__builtin_frame_address(0);
-  RZ_ORDERING(rz_acquire(RZ_KEY_EXIT));
+  rz_on_exit_called();
   return status;
 }
 
@@ -32,7 +31,7 @@ RZ_INTERCEPT(int, __libc_start_main, main_function *main, int count, char **argu
 RZ_INTERCEPT(void, exit, int status) {
   rz_stack_top_save(&exit_top);
   rz_ensure_ready();
-  RZ_ORDERING(rz_acquire(RZ_KEY_EXIT));
+  rz_on_exit_called();
   RZ_REAL(exit)(status);
 }
 
@@ -53,37 +52,31 @@ static void at_quick_end(void *unused, int status) {
 }
 
 // glibc allows a handler to call exit, which then flushes stdio and uses the new status.
-static void exit_as_failed(void) {
+static void exit_with_failure_status(void) {
   if (rz_options.exitcode != 0)
     RZ_REAL(exit)(rz_failure_status());
 }
 
-void rz_exit_if_leaking(const struct rz_stack_top *top) {
-  static atomic_flag was_checked;
-  if (atomic_flag_test_and_set(&was_checked) || !rz_leaks_report(top, top == &exit_top))
-    return;
+void rz_exit_as_failed(void) {
   if (rz_death_callback)
     rz_death_callback();
   if (rz_options.abort_on_error == true)
     abort();
-  exit_as_failed();
+  exit_with_failure_status();
 }
 
-void rz_exit_check_leaks(int status, void *unused) {
+void rz_announce_exiting(int status, void *unused) {
   (void)status, (void)unused;
   if (!exit_top.sp) // libc called its own exit, as err() does
     rz_stack_top_save(&exit_top);
-  if (RZ_MODE_HAS_RED_ZONES && rz_options.leak_check_at_exit)
-    rz_exit_if_leaking(&exit_top);
+  rz_on_exiting(&exit_top);
 }
 
 static void at_exit(int status, void *unused) {
-  rz_exit_check_leaks(status, unused);
+  rz_announce_exiting(status, unused);
   rz_findings_flush();
-  bool has_failed = rz_findings_fail_program();
-  RZ_ORDERING(has_failed = rz_race_verdict(has_failed));
-  if (has_failed && status == 0)
-    exit_as_failed();
+  if (rz_ask_has_failed(rz_findings_fail_program()) && status == 0)
+    exit_with_failure_status();
 }
 
 void rz_exit_init(void) {

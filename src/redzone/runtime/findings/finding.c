@@ -1,6 +1,8 @@
 #include "findings/finding.h"
 
-#include "core/options.h"
+#include "base/options.h"
+#include "findings/crashes.h"
+#include "findings/exit.h"
 #include "findings/reporter.h"
 
 #include <errno.h>
@@ -15,27 +17,35 @@ static const char *current_kind;
 static int errno_before_finding;
 static long pid_with_findings; // a child of fork has none of its parent's
 
-void rz_findings_init(char **environment) { rz_reporter_init(environment); }
+void findings_on_start(char **environment) {
+  rz_reporter_init(environment);
+  rz_crashes_init();
+  rz_exit_init();
+}
+
+void findings_on_fork_lock(void) { rz_lock(&rz_finding_lock); }
+void findings_on_fork_unlock(void) { rz_unlock(&rz_finding_lock); }
+
 static bool has_findings(void) { return pid_with_findings == RZ_SYSCALL(getpid); }
 bool rz_findings_fail_program(void) { return has_findings() && !rz_options.keeps_status; }
 
 static void flush_held(void) {
-  // With races, this also waits for a report that another thread is making.
-  if (!(RZ_MODE_FINDS_RACES || rz_reporter_is_holding()) || rz_is_reporting)
+  // For a count, this also waits for a report that another thread is making.
+  if (!(rz_ask_counts_findings() || rz_reporter_is_holding()) || rz_is_reporting)
     return;
   rz_lock(&rz_finding_lock);
-  if (rz_reporter_is_holding() || (RZ_MODE_FINDS_RACES && has_findings()))
+  if (rz_reporter_is_holding() || (rz_ask_counts_findings() && has_findings()))
     rz_reporter_explain("", true);
   rz_unlock(&rz_finding_lock);
 }
 
 void rz_findings_flush(void) {
   flush_held();
-  RZ_MODE_ON_ENDING();
+  rz_on_ending();
 }
 
 static _Noreturn void halt(bool aborts_by_default) {
-  RZ_MODE_ON_ENDING();
+  rz_on_ending();
   void (*callback)(void) = rz_death_callback;
   rz_death_callback = NULL; // it may have a bug of its own
   if (callback)
@@ -142,7 +152,7 @@ bool rz_finding_end_as(enum rz_ending ending) {
 }
 
 bool rz_finding_end(void) {
-  enum rz_ending halting = RZ_MODE_STATUS == 1 ? RZ_ABORT : RZ_EXIT;
+  enum rz_ending halting = RZ_CONFIG_STATUS == 1 ? RZ_ABORT : RZ_EXIT;
   return rz_finding_end_as(rz_options.halt_on_error ? halting : RZ_GO_ON);
 }
 

@@ -6,7 +6,7 @@
 //   }
 #pragma once
 
-#include "core/options.h"
+#include "base/options.h"
 #include "findings/record.h"
 
 extern struct rz_lock rz_finding_lock;
@@ -14,8 +14,6 @@ extern RZ_THREAD_LOCAL bool rz_is_reporting;
 
 // Called before a finding ends the program.
 extern void (*rz_death_callback)(void);
-
-void rz_findings_init(char **environment);
 
 // Start a record, with this thread and its stack. False if there is nothing to add: the program
 // goes on after errors, and this one was already reported here.
@@ -47,5 +45,5 @@ bool rz_findings_fail_program(void);
 void rz_findings_flush(void);
 
 RZ_INLINE int rz_failure_status(void) {
-  return rz_options.exitcode == RZ_UNSET ? RZ_MODE_STATUS : rz_options.exitcode;
+  return rz_options.exitcode == RZ_UNSET ? RZ_CONFIG_STATUS : rz_options.exitcode;
 }

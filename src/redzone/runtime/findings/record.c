@@ -1,11 +1,14 @@
 #include "findings/record.h"
 
-#include "core/modules.h"
+#include "process/modules.h"
 
 #include <fcntl.h>
 #include <limits.h>
 
-#define RECORDS_SIZE (RZ_MODE_HAS_HEAP ? 4 * RZ_GIB : RZ_MIB) // only leaks come in numbers
+// Only leaks come in numbers, and only a runtime with address space of its own finds them.
+#define RECORDS_SIZE (rz_reserved_count ? 4 * RZ_GIB : 16 * RZ_MIB)
+
+const char *rz_name_of_mode = RZ_CONFIG_NAME;
 static char *records;
 static size_t records_used;
 
@@ -58,7 +61,7 @@ void rz_record_line(void) {
 void rz_record_begin(const char *kind) {
   rz_record_line();
   rz_record_number("redzone_record", RZ_RECORD_VERSION);
-  rz_record_text("mode", RZ_MODE_NAME);
+  rz_record_text("mode", rz_name_of_mode);
   rz_record_text("error", kind);
   rz_record_number("pid", RZ_SYSCALL(getpid));
 }

@@ -3,9 +3,11 @@
 // A `key` is null for an element of a list.
 #pragma once
 
-#include "core/thread.h"
+#include "process/thread.h"
 
 enum { RZ_RECORD_VERSION = 1 };
+
+extern const char *rz_name_of_mode;
 
 void rz_record_begin(const char *kind);
 void rz_record_line(void); // an object that is no record

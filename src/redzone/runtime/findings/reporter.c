@@ -1,7 +1,7 @@
 #include "findings/reporter.h"
 
-#include "core/options.h"
-#include "core/real.h"
+#include "base/options.h"
+#include "base/real.h"
 #include "findings/record.h"
 
 #include <errno.h>
@@ -15,7 +15,6 @@
 
 enum { HELPER_STACK = 32 * 1024, MOST_VARIABLES = 64 };
 
-int rz_report_fd = STDERR_FILENO;
 static char *reporter_environment[MOST_VARIABLES + 1];
 
 // The reporter's last reply: a line of suppressed records, then what it wants to be told again.

@@ -2,7 +2,7 @@
 // them. report/reporter.py describes what passes between the two. Callers hold rz_finding_lock.
 #pragma once
 
-#include "core/base.h"
+#include "base/base.h"
 
 // Keep the variables that the reporter needs: the program may change its own later.
 void rz_reporter_init(char **environment);
@@ -22,6 +22,3 @@ void rz_reporter_bypass(const char *kind);
 
 // Whether findings wait for the program's end, as they do for SARIF on a stream.
 bool rz_reporter_is_holding(void);
-
-// Where reports go when there is no log_path. It starts as stderr.
-extern int rz_report_fd;

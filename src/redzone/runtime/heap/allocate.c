@@ -1,14 +1,13 @@
 #include "heap/allocate.h"
 
-#include "core/options.h"
-#include "core/real.h"
+#include "base/options.h"
+#include "base/real.h"
 #include "findings/finding.h"
 #include "heap/observers.h"
 #include "heap/pinned.h"
 #include "heap/recycle.h"
 #include "heap/sparse.h"
 #include "heap/sweep.h"
-#include "tagging/blocks.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -20,7 +19,7 @@ enum { FILL_BYTE = 0xbe, FILL_LIMIT = 4096, REUSED_FILL_LIMIT = 128 * 1024 };
 enum { LARGEST_SMALL_ALIGNMENT = 4096 };
 
 // A freed block this large gives its pages back at once.
-#define RELEASE_FROM ((RZ_MODE_HAS_TAGS ? 4 : 32) * RZ_MIB)
+#define RELEASE_FROM ((RZ_HEAP_COMPACT ? 4 : 32) * RZ_MIB)
 
 // Passing the request itself to a slow path would make the fast path build it in memory.
 #define COPY_OF(r) \
@@ -49,7 +48,7 @@ static struct taken_span try_to_take_span(size_t units, unsigned class, bool may
   return taken;
 }
 
-static struct taken_span take_span(struct rz_heap_cache *cache, size_t units, unsigned class) {
+static struct taken_span take_span(struct rz_heap_thread *cache, size_t units, unsigned class) {
   uintptr_t sp = rz_stack_pointer();
   if (rz_self && rz_range_has(rz_self->stack, sp) && (!rz_self->deepest || sp < rz_self->deepest))
     rz_self->deepest = sp;
@@ -62,13 +61,13 @@ static struct taken_span take_span(struct rz_heap_cache *cache, size_t units, un
   return try_to_take_span(units, class, true);
 }
 
-static struct rz_span *exchange_span(struct rz_heap_cache *cache, unsigned class) {
+static struct rz_span *exchange_span(struct rz_heap_thread *cache, unsigned class) {
   struct rz_span *span = cache->windows[class].span;
   if (span)
     RZ_STORE(span->is_owned, false);
   span = take_span(cache, rz_classes[class].units, class).span;
   if (span && span->use != RZ_SPAN_IN_USE) {
-    rz_mode_close_heap(rz_span_range(span));
+    rz_on_heap_unused(rz_span_range(span));
     RZ_STORE(*rz_span_states(span),
              RZ_SLOT_AVAILABLE); // to read a new page first would fault twice
     RZ_STORE(span->use, RZ_SPAN_IN_USE);
@@ -77,7 +76,7 @@ static struct rz_span *exchange_span(struct rz_heap_cache *cache, unsigned class
 }
 
 // Move the window on to the next available slots, in address order. False if the heap is full.
-static RZ_NOINLINE bool advance_window(struct rz_heap_cache *cache, unsigned class_number) {
+static RZ_NOINLINE bool advance_window(struct rz_heap_thread *cache, unsigned class_number) {
   struct rz_window *window = &cache->windows[class_number];
   const struct rz_class *class = &rz_classes[class_number];
   size_t first = window->span ? window->states - rz_span_states(window->span) + 64 : class->slots;
@@ -141,8 +140,8 @@ RZ_INLINE void fill_small(uintptr_t begin, size_t size, uint8_t byte) {
 RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request request,
                                size_t alignment) {
   unsigned class = rz_class_for(request.size + alignment - RZ_MIN_ALIGNMENT);
-  struct rz_window *window = &thread->heap.windows[class];
-  if (RZ_UNLIKELY(!window->available) && !advance_window(&thread->heap, class))
+  struct rz_window *window = &rz_heap_thread(thread)->windows[class];
+  if (RZ_UNLIKELY(!window->available) && !advance_window(rz_heap_thread(thread), class))
     return NULL;
   // First, so that the walk's chain of loads overlaps with all the rest.
   struct rz_header header = new_header(thread, request);
@@ -156,10 +155,10 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   __builtin_prefetch((char *)slot + 3 * slot_size + 64, 1);
   if (request.zeroed)
     fill_small(begin, request.size, 0);
-  else if (RZ_MODE_HAS_RED_ZONES)
+  else if (RZ_HEAP_RED_ZONES)
     fill_small(begin, rz_min(request.size, FILL_LIMIT), FILL_BYTE);
-  rz_mode_open_slot(slot, slot_size, begin, request.size);
-  begin = rz_block_tag(&header, (struct rz_header *)slot, begin, request.size, slot_size);
+  rz_on_block_allocated(slot, slot_size, begin, request.size);
+  begin = rz_ask_block_pointer(&header, (struct rz_header *)slot, request.size, slot_size, begin);
   *(struct rz_header *)slot = header;
   return publish_block(begin, &window->states[index]);
 }
@@ -185,11 +184,11 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
     return NULL;
   size_t zone = rz_red_zone_for(request.size);
   size_t units = rz_align_up(rz_max(zone, alignment) + request.size + zone, RZ_UNIT) / RZ_UNIT;
-  struct taken_span taken = take_span(&thread->heap, units, RZ_CLASS_LARGE);
+  struct taken_span taken = take_span(rz_heap_thread(thread), units, RZ_CLASS_LARGE);
   struct rz_span *span = taken.span;
   if (!span)
     return NULL;
-  thread->heap.allocated_bytes += weight_of_large(units * RZ_UNIT);
+  rz_heap_thread(thread)->allocated_bytes += weight_of_large(units * RZ_UNIT);
 
   struct rz_range slot = rz_span_range(span);
   // Filling what the last block hardly touched would take memory that this one may not need either.
@@ -205,11 +204,11 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   else if (!taken.is_untouched)
     rz_memset((void *)begin, 0, request.size);
   if (taken.is_untouched || request.size >= RELEASE_FROM)
-    rz_mode_open_untouched(slot, span->block);
+    rz_on_untouched_block_allocated(slot, span->block);
   else
-    rz_mode_open_slot(slot.begin, slot.end - slot.begin, begin, request.size);
+    rz_on_block_allocated(slot.begin, slot.end - slot.begin, begin, request.size);
   struct rz_header header = new_header(thread, request);
-  begin = rz_block_tag(&header, &span->header, begin, request.size, 0);
+  begin = rz_ask_block_pointer(&header, &span->header, request.size, 0, begin);
   span->header = header;
   void *block = publish_block(begin, rz_span_states(span));
   RZ_STORE(span->use, RZ_SPAN_IN_USE);
@@ -241,7 +240,7 @@ static RZ_NOINLINE void *allocate_any(struct rz_request request) {
 }
 
 // Inlined, so that each exported function keeps only the branches that its request can take.
-__attribute__((always_inline)) void *rz_allocate(struct rz_request request) {
+RZ_ALWAYS_INLINE void *rz_allocate(struct rz_request request) {
   struct rz_thread *thread = rz_self;
   if (RZ_LIKELY(thread && request.size <= RZ_LARGEST_SMALL && !request.alignment &&
                 !rz_observer_count)) {
@@ -263,18 +262,26 @@ static RZ_COLD void report_bad_free(const char *kind, uintptr_t address,
     rz_record_number("size", request.size);
   if (request.alignment)
     rz_record_number("alignment", request.alignment);
-  rz_mode_describe(address);
+  rz_ask_describes(address);
   rz_finding_end();
 }
 
+RZ_INLINE bool points_to(uintptr_t pointer, struct rz_block block) {
+  return rz_ask_address_of(pointer) == block.begin && rz_ask_is_meant_for(pointer, block.header);
+}
+
+RZ_INLINE rz_trace_id trace_of_free(const struct rz_thread *thread, struct rz_request request) {
+  return RZ_HEAP_TRACES_FREES ? rz_thread_trace(thread, request.frame) : 0;
+}
+
 static bool is_live_block(struct rz_block block, uintptr_t pointer) {
-  return block.state && rz_points_to(pointer, block) && *block.state == RZ_SLOT_LIVE;
+  return block.state && points_to(pointer, block) && *block.state == RZ_SLOT_LIVE;
 }
 
 static RZ_COLD void report_not_live(uintptr_t pointer, struct rz_request request) {
-  uintptr_t address = rz_untagged(pointer);
+  uintptr_t address = rz_ask_address_of(pointer);
   bool was_block = rz_block_at(address).begin == address && address &&
-                   (rz_mode_maybe_freed(address) || rz_is_sealed(address));
+                   (rz_ask_may_be_freed(address) || rz_is_sealed(address));
   report_bad_free(was_block ? "double-free" : "invalid-free", address, request);
 }
 
@@ -299,16 +306,15 @@ RZ_INLINE void retire_block(struct rz_thread *thread, struct rz_block block, rz_
                             size_t cost) {
   block.header->freed = trace;
   block.header->freeing_thread = thread->short_id;
-  rz_block_untag(block);
-  rz_mode_close_slot(block.slot.begin, block.slot.end - block.slot.begin);
+  rz_on_block_freed(block.header, block.slot, rz_block_range(block));
   RZ_STORE(*block.state, RZ_LOAD(rz_freed_state));
-  thread->heap.freed_bytes += cost;
-  if (RZ_UNLIKELY(thread->heap.freed_bytes >= RZ_REPORTING_BATCH))
-    rz_sweep_account(&thread->heap);
+  rz_heap_thread(thread)->freed_bytes += cost;
+  if (RZ_UNLIKELY(rz_heap_thread(thread)->freed_bytes >= RZ_REPORTING_BATCH))
+    rz_sweep_account(rz_heap_thread(thread));
 }
 
 RZ_INLINE void retire_small(struct rz_thread *thread, struct rz_block block, rz_trace_id trace) {
-  thread->heap.recent[thread->heap.frees++ % RZ_RECENT_FREES] = block.begin;
+  rz_heap_thread(thread)->recent[rz_heap_thread(thread)->frees++ % RZ_RECENT_FREES] = block.begin;
   retire_block(thread, block, trace, block.slot.end - block.slot.begin);
 }
 
@@ -320,11 +326,11 @@ static void retire_large(struct rz_thread *thread, struct rz_block block, rz_tra
 }
 
 static RZ_NOINLINE void free_any(uintptr_t pointer, struct rz_request request) {
-  uintptr_t address = rz_untagged(pointer);
+  uintptr_t address = rz_ask_address_of(pointer);
   if (rz_observer_count)
     rz_observe_free((void *)pointer);
   struct rz_thread *thread = rz_thread_borrow();
-  rz_trace_id trace = rz_thread_trace(thread, request.frame);
+  rz_trace_id trace = trace_of_free(thread, request);
   struct rz_block block = rz_block_at(address);
   if (is_live_block(block, pointer)) {
     if (block.header->family != request.family) {
@@ -335,7 +341,7 @@ static RZ_NOINLINE void free_any(uintptr_t pointer, struct rz_request request) {
     }
   }
   if (is_live_block(block, pointer))
-    RZ_ORDERING(rz_order_freeing(request.via, rz_block_range(block), trace));
+    rz_on_block_freeing(request.via, rz_block_range(block), trace);
   if (!is_live_block(block, pointer) || !claim_block(block))
     report_not_live(pointer, request);
   else if (rz_span_at(address)->class != RZ_CLASS_LARGE)
@@ -345,17 +351,16 @@ static RZ_NOINLINE void free_any(uintptr_t pointer, struct rz_request request) {
   rz_thread_give_back(thread);
 }
 
-__attribute__((always_inline)) void rz_free(void *pointer, struct rz_request request) {
-  uintptr_t address = rz_untagged((uintptr_t)pointer);
+RZ_ALWAYS_INLINE void rz_free(void *pointer, struct rz_request request) {
+  uintptr_t address = rz_ask_address_of((uintptr_t)pointer);
   struct rz_thread *thread = rz_self;
   if (RZ_LIKELY(thread && rz_in_small_span(address) && !rz_observer_count)) {
     __builtin_prefetch((const char *)pointer - RZ_HEADER_SIZE, 1);
-    rz_trace_id trace = rz_thread_trace(thread, request.frame);
+    rz_trace_id trace = trace_of_free(thread, request);
     struct rz_block block = rz_small_block_at(address);
-    if (RZ_LIKELY(rz_points_to((uintptr_t)pointer, block) &&
-                  block.header->family == request.family && is_same_type(block, request) &&
-                  claim_block(block))) {
-      RZ_ORDERING(rz_order_freeing(request.via, rz_block_range(block), trace));
+    if (RZ_LIKELY(points_to((uintptr_t)pointer, block) && block.header->family == request.family &&
+                  is_same_type(block, request) && claim_block(block))) {
+      rz_on_block_freeing(request.via, rz_block_range(block), trace);
       retire_small(thread, block, trace);
       return;
     }
@@ -365,11 +370,11 @@ __attribute__((always_inline)) void rz_free(void *pointer, struct rz_request req
 }
 
 RZ_INLINE struct rz_block block_at(uintptr_t pointer) {
-  uintptr_t address = rz_untagged(pointer);
+  uintptr_t address = rz_ask_address_of(pointer);
   return RZ_LIKELY(rz_in_small_span(address)) ? rz_small_block_at(address) : rz_block_at(address);
 }
 
-__attribute__((always_inline)) void *rz_reallocate(void *pointer, struct rz_request request) {
+RZ_ALWAYS_INLINE void *rz_reallocate(void *pointer, struct rz_request request) {
   struct rz_request release = {.via = request.via, .frame = request.frame};
   struct rz_block old = pointer ? block_at((uintptr_t)pointer) : (struct rz_block){0};
   void *block = NULL;

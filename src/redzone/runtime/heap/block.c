@@ -18,7 +18,7 @@ struct rz_block rz_block_at(uintptr_t address) {
 // Lower is likelier: a block that holds the address, then a live one, then the nearer one.
 static size_t unlikeliness(struct rz_block block, uintptr_t address) {
   // An available slot still describes its last block, until the span is put to another use.
-  if (!block.state || (*block.state == RZ_SLOT_AVAILABLE && !rz_mode_maybe_freed(block.begin)))
+  if (!block.state || (*block.state == RZ_SLOT_AVAILABLE && !rz_ask_may_be_freed(block.begin)))
     return SIZE_MAX;
   size_t distance = rz_range_distance(rz_block_range(block), address);
   return distance && *block.state != RZ_SLOT_LIVE ? distance + RZ_UNIT : distance;

@@ -1,6 +1,7 @@
 // The part of the heap that one thread has to itself, so that malloc and free need no lock.
 #pragma once
 
+#include "events.h"
 #include "heap/classes.h"
 
 // A window of 64 slots in a span that the thread owns.
@@ -13,10 +14,11 @@ struct rz_window {
 
 enum { RZ_RECENT_FREES = 256 };
 
-struct rz_heap_cache {
+struct rz_heap_thread {
   size_t allocated_bytes, freed_bytes; // not yet reported to the sweeper
   size_t frees;
   struct rz_window windows[RZ_CLASS_LIMIT];
   // A sweep spares these, which gives even a pointer that it cannot see some protection.
   uintptr_t recent[RZ_RECENT_FREES];
 };
+RZ_THREAD_STATE(heap);

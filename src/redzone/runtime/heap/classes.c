@@ -1,6 +1,6 @@
 #include "heap/classes.h"
 
-#include "core/mode.h"
+#include "events.h"
 #include "heap/spans.h"
 
 struct rz_class rz_classes[RZ_CLASS_LIMIT];
@@ -10,7 +10,7 @@ uint8_t rz_class_by_size[RZ_LARGEST_SMALL / RZ_MIN_ALIGNMENT + 1];
 size_t rz_red_zone_for(size_t size) {
   static const size_t largest_size[] = {48, 96, 448, 3968, 16128, 32256, 64512};
   size_t zone = RZ_HEADER_SIZE;
-  if (!RZ_MODE_HAS_RED_ZONES)
+  if (!RZ_HEAP_RED_ZONES)
     return zone;
   for (size_t i = 0; i < RZ_COUNT(largest_size) && size > largest_size[i]; i++)
     zone *= 2;
@@ -18,9 +18,9 @@ size_t rz_red_zone_for(size_t size) {
 }
 
 static struct rz_class new_class(size_t block_size) {
-  // Eight classes to each doubling waste an eighth at most. Tags are for where memory is scarce.
+  // Eight classes to each doubling waste an eighth at most. A compact heap has twice as many.
   size_t needed = block_size + rz_red_zone_for(block_size);
-  size_t in_doubling = RZ_MODE_HAS_TAGS && needed < RZ_KIB ? 16 : 8;
+  size_t in_doubling = RZ_HEAP_COMPACT && needed < RZ_KIB ? 16 : 8;
   size_t step = rz_max(RZ_MIN_ALIGNMENT, ((size_t)1 << rz_log2(needed)) / in_doubling);
   struct rz_class class = {.slot_size = rz_max(RZ_SMALLEST_SLOT, rz_align_up(needed, step))};
   class.margin = rz_red_zone_for(class.slot_size);

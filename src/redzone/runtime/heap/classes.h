@@ -2,7 +2,7 @@
 // The padding and the next slot's header together are the red zone between two blocks.
 #pragma once
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum {
   RZ_MIN_ALIGNMENT = 16,

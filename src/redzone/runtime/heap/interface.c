@@ -7,13 +7,13 @@ RZ_EXPORT size_t __sanitizer_get_allocated_size(const void *pointer) {
 }
 
 RZ_EXPORT int __sanitizer_get_ownership(uintptr_t pointer) {
-  uintptr_t address = rz_untagged(pointer);
+  uintptr_t address = rz_ask_address_of(pointer);
   struct rz_block block = rz_block_at(address);
   return block.state && block.begin == address && *block.state == RZ_SLOT_LIVE;
 }
 
 RZ_EXPORT uintptr_t __sanitizer_get_allocated_begin(uintptr_t pointer) {
-  uintptr_t address = rz_untagged(pointer);
+  uintptr_t address = rz_ask_address_of(pointer);
   struct rz_block block = rz_block_at(address);
   bool is_inside = block.state && address - block.begin < rz_max(block.size, 1);
   return is_inside && *block.state == RZ_SLOT_LIVE ? pointer - (address - block.begin) : 0;

@@ -1,6 +1,6 @@
 // C's allocation functions, with glibc's behaviour at the edges.
-#include "core/mode.h"
-#include "core/real.h"
+#include "base/real.h"
+#include "events.h"
 #include "heap/allocate.h"
 
 #include <errno.h>
@@ -52,7 +52,7 @@ RZ_REPLACE(int, posix_memalign, void **result, size_t alignment, size_t size) {
       allocate_aligned(RZ_REQUEST("posix_memalign", .size = size, .alignment = alignment));
   if (!block)
     return ENOMEM;
-  rz_mode_check("posix_memalign", (uintptr_t)result, sizeof *result, true);
+  rz_on_access("posix_memalign", (uintptr_t)result, sizeof *result, true);
   *result = block;
   return 0;
 }

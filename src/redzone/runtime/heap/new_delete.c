@@ -1,6 +1,6 @@
 // C++'s allocation functions, under their mangled names.
-#include "core/real.h"
-#include "core/system.h"
+#include "base/real.h"
+#include "base/system.h"
 #include "heap/allocate.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 // to know when to look for a leak.
 #pragma once
 
-#include "core/base.h"
+#include "base/base.h"
 
 // While there are any, the heap takes its slow paths.
 extern size_t rz_observer_count;

@@ -155,10 +155,10 @@ bool rz_pinned_unseal(uintptr_t address) {
   struct rz_span *span = rz_span_at(address);
   if (span && is_span_sealed(span)) {
     unseal(span);
-    rz_mode_close_heap(rz_span_range(span));
+    rz_on_heap_unused(rz_span_range(span));
     for (size_t i = 0; i < rz_span_slots(span); i++) {
-      struct rz_range slot = rz_span_block(span, i).slot;
-      rz_mode_close_slot(slot.begin, slot.end - slot.begin);
+      struct rz_block block = rz_span_block(span, i);
+      rz_on_block_freed(block.header, block.slot, rz_block_range(block));
     }
   }
   rz_unlock(&rz_scan_lock);

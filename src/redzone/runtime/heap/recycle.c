@@ -58,5 +58,5 @@ void rz_recycle_heap(struct rz_range range) { recycle(range, heap_itself, &rz_re
 
 void rz_recycle_shadow_of(struct rz_range range) {
   static uintptr_t end;
-  recycle(range, rz_mode_shadow_of, &end);
+  recycle(range, rz_ask_shadow_of, &end);
 }

@@ -3,7 +3,7 @@
 // The callers hold rz_spans_lock.
 #pragma once
 
-#include "core/base.h"
+#include "base/base.h"
 
 // Pages that cannot be moved go back to the kernel.
 void rz_recycle_heap(struct rz_range range);

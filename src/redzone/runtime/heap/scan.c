@@ -1,7 +1,7 @@
 #include "heap/scan.h"
 
-#include "core/mode.h"
-#include "core/thread.h"
+#include "events.h"
+#include "process/thread.h"
 
 struct rz_lock rz_scan_lock;
 
@@ -12,7 +12,7 @@ static void scan_thread(struct rz_scanner *scanner, struct rz_thread *thread, ui
                                   (uintptr_t)thread->signal_stack + RZ_SIGNAL_STACK_SIZE};
   if (thread->signal_stack && rz_range_has(signal_stack, sp))
     rz_scan(scanner, (struct rz_range){sp, signal_stack.end});
-  rz_mode_scan_thread(thread, scanner);
+  rz_on_scan_thread(thread, scanner);
 }
 
 void rz_scan_private_roots(struct rz_scanner *scanner, const struct rz_stack_top *top) {
@@ -31,7 +31,7 @@ void rz_spans_guard(struct rz_range pages) {
   }
 }
 
-void rz_heap_guard(struct rz_range pages) {
+void heap_on_pages_guarded(struct rz_range pages) {
   if (!rz_in_heap(pages.begin))
     return;
   rz_lock(&rz_scan_lock);

@@ -2,8 +2,9 @@
 // that might be a pointer.
 #pragma once
 
-#include "core/system.h"
+#include "base/system.h"
 #include "heap/spans.h"
+#include "process/thread.h"
 
 // Held for a whole scan. No span goes out of use meanwhile.
 extern struct rz_lock rz_scan_lock;
@@ -22,22 +23,8 @@ RZ_INLINE void rz_scan(struct rz_scanner *scanner, struct rz_range range) {
   scanner->visit(scanner, (const uintptr_t *)begin, (range.end - begin) / sizeof(uintptr_t));
 }
 
-// The live end of the scanning thread's stack, and the registers that go with it.
-struct rz_stack_top {
-  uintptr_t sp;
-  struct rz_registers registers;
-};
-
-RZ_INLINE void rz_stack_top_save(struct rz_stack_top *top) {
-  rz_registers_save(&top->registers);
-  top->sp = rz_stack_pointer();
-}
-
 // The program's data that lies in the runtime's own memory, and the scanning thread's registers.
 void rz_scan_private_roots(struct rz_scanner *scanner, const struct rz_stack_top *top);
 
-// The program is about to make these pages unreadable, and they may be the heap's.
-void rz_heap_guard(struct rz_range pages);
-
-// The same, for a holder of rz_scan_lock.
+// The program has made these pages of the heap unreadable, or is about to.
 void rz_spans_guard(struct rz_range pages);

@@ -1,6 +1,6 @@
 #include "heap/spans.h"
 
-#include "core/mode.h"
+#include "events.h"
 
 #include <sys/mman.h>
 
@@ -69,8 +69,8 @@ static struct rz_span *grow_heap(size_t units) {
   RZ_STORE(rz_units_used, first + units);
   // An overflow off either end of the heap lands in a red zone too.
   if (first == 1)
-    rz_mode_close_heap((struct rz_range){rz_unit_begin(0), rz_unit_begin(1)});
-  rz_mode_close_heap(
+    rz_on_heap_unused((struct rz_range){rz_unit_begin(0), rz_unit_begin(1)});
+  rz_on_heap_unused(
       (struct rz_range){rz_unit_begin(first + units), rz_unit_begin(first + units + 1)});
   return &rz_spans[first];
 }

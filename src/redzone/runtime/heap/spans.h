@@ -3,10 +3,10 @@
 // heap, where the program's bugs cannot reach it.
 #pragma once
 
-#include "core/mode.h"
-#include "core/system.h"
-#include "core/trace.h"
+#include "base/system.h"
+#include "events.h"
 #include "heap/classes.h"
+#include "process/trace.h"
 
 #define RZ_UNIT (16 * RZ_KIB)
 #define RZ_SLOTS_PER_UNIT (RZ_UNIT / RZ_SMALLEST_SLOT)

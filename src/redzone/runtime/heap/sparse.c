@@ -1,6 +1,6 @@
 #include "heap/sparse.h"
 
-#include "core/mappings.h"
+#include "process/mappings.h"
 
 enum {
   PROBE_COST = 4096,

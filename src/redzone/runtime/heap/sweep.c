@@ -1,12 +1,12 @@
 #include "heap/sweep.h"
 
-#include "core/thread.h"
 #include "heap/allocate.h"
 #include "heap/filter.h"
 #include "heap/pinned.h"
 #include "heap/sweep_roots.h"
+#include "process/thread.h"
 
-#define LEAST_BETWEEN_SWEEPS (RZ_MODE_HAS_TAGS ? 256 * RZ_KIB : 2 * RZ_MIB)
+#define LEAST_BETWEEN_SWEEPS (RZ_HEAP_COMPACT ? 256 * RZ_KIB : 2 * RZ_MIB)
 #define PINNING_BETWEEN_SWEEPS (48 * RZ_MIB)
 
 // Blank pages are read up to this much, and as much again as the last sweep found in use.
@@ -47,7 +47,7 @@ static void spare_gathered(struct rz_scanner *scanner) {
     uintptr_t pointer = gathered->pointers[i];
     if (rz_is_sealed(pointer)) {
       rz_units[rz_units[rz_unit_of(pointer)].first].is_pointed_to = true;
-    } else if (RZ_UNLIKELY(rz_mode_maybe_freed(pointer))) {
+    } else if (RZ_UNLIKELY(rz_ask_may_be_freed(pointer))) {
       spare_block(pointer);
       scanner->cost += SPARING_COST;
     }
@@ -179,7 +179,7 @@ static bool spare_what_is_pointed_to(void) {
   rz_stack_top_save(&top);
   rz_sweep_roots_scan(&reader, &top);
   RZ_FOR_EACH_THREAD (thread) {
-    spare_blocks(&reader.scanner, thread->heap.recent, RZ_RECENT_FREES);
+    spare_blocks(&reader.scanner, rz_heap_thread(thread)->recent, RZ_RECENT_FREES);
   }
   for (struct rz_span *span = rz_span_next(NULL); span; span = rz_span_next(span))
     scan_live_blocks(&reader, span);
@@ -197,14 +197,14 @@ static void sweep(void) {
   atomic_store(&rz_freed_state, other_generation(generation));
   allocated_since_sweep = freed_since_sweep = 0;
   // Without a quarantine, all that a sweep reads is the states of the slots.
-  if (!RZ_MODE_HAS_RED_ZONES)
+  if (!RZ_HEAP_QUARANTINE)
     last_sweep_cost = rz_units_used * RZ_UNIT / 8;
-  bool is_partial = RZ_MODE_HAS_RED_ZONES && !spare_what_is_pointed_to();
+  bool is_partial = RZ_HEAP_QUARANTINE && !spare_what_is_pointed_to();
   release_generation(generation, is_partial);
   last_sweep_was_partial = is_partial;
 }
 
-RZ_NOINLINE void rz_sweep_account(struct rz_heap_cache *cache) {
+RZ_NOINLINE void rz_sweep_account(struct rz_heap_thread *cache) {
   allocated_since_sweep += cache->allocated_bytes;
   freed_since_sweep += cache->freed_bytes;
   cache->allocated_bytes = cache->freed_bytes = 0;
@@ -214,9 +214,8 @@ RZ_NOINLINE void rz_sweep_account(struct rz_heap_cache *cache) {
 // With room to spare, a sweep must be cheaper still. It is then made to keep the heap compact.
 static size_t freed_bytes_due(bool heap_must_grow) {
   size_t freed = freed_since_sweep;
-  size_t cost = RZ_MODE_HAS_RED_ZONES
-                    ? rz_max(last_sweep_cost + allocated_since_sweep, freed) - freed
-                    : last_sweep_cost;
+  size_t cost = RZ_HEAP_QUARANTINE ? rz_max(last_sweep_cost + allocated_since_sweep, freed) - freed
+                                   : last_sweep_cost;
   size_t least = least_between_sweeps;
   return heap_must_grow ? rz_max(least, cost / 2) : 2 * rz_max(least, cost);
 }

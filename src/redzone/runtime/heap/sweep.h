@@ -12,7 +12,7 @@ extern _Atomic uint8_t rz_freed_state;
 
 // Threads report what they have allocated and freed once it adds up to this.
 #define RZ_REPORTING_BATCH (64 * RZ_KIB)
-void rz_sweep_account(struct rz_heap_cache *cache);
+void rz_sweep_account(struct rz_heap_thread *cache);
 
 // Called for want of memory. Sweeps are put off for as long as the heap need not grow, so most of
 // them find much to release and little to scan. Returns whether one ran.

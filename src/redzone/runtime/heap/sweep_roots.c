@@ -1,8 +1,8 @@
 #include "heap/sweep_roots.h"
 
-#include "core/mappings.h"
-#include "core/modules.h"
-#include "core/thread.h"
+#include "process/mappings.h"
+#include "process/modules.h"
+#include "process/thread.h"
 
 #include <dlfcn.h>
 

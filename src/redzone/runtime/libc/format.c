@@ -1,6 +1,6 @@
 #include "libc/format.h"
 
-#include "libc/libc.h"
+#include "libc/effects/strings.h"
 
 #include <wchar.h>
 

@@ -2,7 +2,7 @@
 // A conversion that these do not know ends the walk, since the later arguments cannot be found.
 #pragma once
 
-#include "core/base.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 

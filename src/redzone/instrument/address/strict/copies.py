@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from redzone import libc
 from redzone.analysis.steps import Body
-from redzone.llvm import Builder, Linkage, Value
+from redzone.libc import Effect, Row
+from redzone.llvm import Builder, Linkage, Type, Value
 
 
 class Transfer(NamedTuple):
@@ -15,37 +17,55 @@ class Transfer(NamedTuple):
     is_write: bool
 
 
-# For each function: the argument that counts, the bytes in a unit, and which pointers it covers.
-_COUNTED = {
-    **dict.fromkeys(("memcpy", "memmove", "mempcpy"), (2, 1, "wr")),
-    **dict.fromkeys(("wmemcpy", "wmemmove"), (2, 4, "wr")),
-    **dict.fromkeys(("memset", "strncpy", "stpncpy"), (2, 1, "w")),
-    **dict.fromkeys(("wmemset", "wcsncpy"), (2, 4, "w")),
-    **dict.fromkeys(("bzero", "explicit_bzero"), (1, 1, "w")),
-    **dict.fromkeys(("memcmp", "bcmp"), (2, 1, "rr")),
-}
-_DECORATION = re.compile(r"^llvm\.|^__|_chk$|\..*")
+# For each effect of the libc table: what it does to each of its pointers, which a size follows.
+_ROLES = {"READS": "r", "WRITES": "w", "COPIES": "wr", "MOVES": "wr", "COPIES_PADDED": "w-"}
+_SIZE = re.compile(r"(WIDE\()?(\w+)\)?")
+_INTRINSIC = re.compile(r"llvm\.(\w+)\..*")
+_APPENDS_ALL = Effect("APPENDS", ("to", "from", "SIZE_MAX"))
+_WIDE_CHARACTER = 4
 
 
 def transfers_of(builder: Builder, body: Body) -> Iterator[Transfer]:
-    module = body.module
     for call in (*body.library_copies, *(call.instruction for call in body.calls)):
-        name, arguments = _DECORATION.sub("", body.name_of(call.callee)), call.arguments()
-        types = [argument.type for argument in arguments]
-        if name in _COUNTED:
-            position, unit, roles = _COUNTED[name]
-            if types[position : position + 1] == [module.i64] and {*types[: len(roles)]} == {
-                module.pointer
-            }:
-                length = builder.before(call).multiply(arguments[position], unit)
-                for pointer, role in zip(arguments, roles, strict=False):
-                    yield Transfer(call, pointer, length, role == "w")
-        elif name in ("strcpy", "stpcpy", "strcat") and types[:2] == [module.pointer] * 2:
-            length = builder.before(call).add(_length_of(builder, arguments[1]), 1)
-            yield Transfer(call, arguments[1], length, False)
-            if name == "strcat":
-                length = builder.before(call).add(_length_of(builder, arguments[0]), length)
-            yield Transfer(call, arguments[0], length, True)
+        row = libc.row_for(_INTRINSIC.sub(r"\1", body.name_of(call.callee)))
+        for effect in row.before:
+            if effect.name in _ROLES and not effect.condition:
+                yield from _of_counted(builder, call, row, effect)
+            elif effect.name == "COPIES_STRING" or effect == _APPENDS_ALL:
+                yield from _of_string(builder, call, row, appends=effect == _APPENDS_ALL)
+
+
+def _argument(call: Value, row: Row, parameter: str, type_: Type) -> Value | None:
+    """A program may have declared the function otherwise."""
+    argument = dict(zip(row.parameter_names, call.arguments(), strict=False)).get(parameter)
+    return argument if argument and argument.type == type_ else None
+
+
+def _is_wide(row: Row) -> bool:
+    return bool(row.signature and "wchar_t" in row.signature.parameters[0].type)
+
+
+def _of_counted(builder: Builder, call: Value, row: Row, effect: Effect) -> Iterator[Transfer]:
+    module, (*pointers, size_text) = builder.module, effect.arguments
+    size = _SIZE.fullmatch(size_text)
+    if not size or not (count := _argument(call, row, size[2], module.i64)):
+        return
+    is_wide = size[1] or (effect.name == "COPIES_PADDED" and _is_wide(row))
+    length = builder.before(call).multiply(count, _WIDE_CHARACTER if is_wide else 1)
+    for name, role in zip(pointers, _ROLES[effect.name], strict=True):
+        if role != "-" and (pointer := _argument(call, row, name, module.pointer)):
+            yield Transfer(call, pointer, length, role == "w")
+
+
+def _of_string(builder: Builder, call: Value, row: Row, *, appends: bool) -> Iterator[Transfer]:
+    to, source = (_argument(call, row, name, builder.module.pointer) for name in ("to", "from"))
+    if not to or not source or _is_wide(row):
+        return
+    length = builder.before(call).add(_length_of(builder, source), 1)
+    yield Transfer(call, source, length, False)
+    if appends:
+        length = builder.before(call).add(_length_of(builder, to), length)
+    yield Transfer(call, to, length, True)
 
 
 def _length_of(builder: Builder, string: Value) -> Value:

@@ -1,0 +1,20 @@
+// The address space, and the header that has the rest of what differs between processors.
+#pragma once
+
+#include "base/base.h"
+#include "config.h"
+
+#define RZ_PAGE ((size_t)4096)
+
+// The heap and the runtime's own tables sit side by side, below where the kernel puts programs.
+#define RZ_HEAP_BASE ((uintptr_t)0x500000000000)
+#define RZ_HEAP_SPACE ((size_t)1 << 40)
+#define RZ_HEAP_SIZE (RZ_HEAP_SPACE / RZ_HEAP_ALIASES) // it is mapped there that many times
+#define RZ_PRIVATE_BASE (RZ_HEAP_BASE + RZ_HEAP_SPACE)
+#define RZ_PRIVATE_SIZE ((size_t)1 << 40)
+
+#ifdef __aarch64__
+#include "base/arch_aarch64.h"
+#else
+#include "base/arch_x86_64.h"
+#endif

@@ -1,0 +1,36 @@
+#include "checkers/address/objects.h"
+
+#include "checkers/address/frames.h"
+#include "checkers/address/globals.h"
+#include "heap/block.h"
+
+RZ_NOINLINE __attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintptr_t base,
+                                                                           struct rz_range access) {
+  struct rz_memo found = rz_frames_variable_near(base);
+  if (!found.range.end)
+    found = rz_globals_variable_before(base);
+  if (rz_self && found.witness && rz_range_reaches(found.range, base)) {
+    // A signal handler may read the memo at any point, so its range comes last.
+    struct rz_memo *memo =
+        &rz_address_thread(rz_self)->memos[(base >> RZ_MEMO_STRETCH_LOG) % RZ_MEMOS];
+    memo->range.end = memo->range.begin;
+    atomic_signal_fence(memory_order_seq_cst);
+    memo->witness = found.witness;
+    memo->value = found.value;
+    memo->guard = found.guard;
+    atomic_signal_fence(memory_order_seq_cst);
+    memo->range = found.range;
+  }
+  return rz_stays_in(found.range, base, access);
+}
+
+struct rz_object rz_object_at(uintptr_t address) {
+  struct rz_object object = {rz_frames_variable_near(address).range, "stack-buffer-overflow"};
+  struct rz_block block = rz_block_at(address - 1);
+  if (!object.range.end && block.state && *block.state == RZ_SLOT_LIVE)
+    object = (struct rz_object){rz_block_range(block), "heap-buffer-overflow"};
+  if (!object.range.end)
+    object = (struct rz_object){rz_globals_variable_at(address), "global-buffer-overflow"};
+  return object.range.end && rz_range_reaches(object.range, address) ? object
+                                                                     : (struct rz_object){0};
+}

@@ -1,0 +1,152 @@
+#include "checkers/race/annotations.h"
+
+#include "base/real.h"
+#include "checkers/race/racer.h"
+
+#include <stdlib.h>
+
+RZ_EXPORT void __tsan_acquire(void *address) { rz_acquire((rz_key)address); }
+RZ_EXPORT void __tsan_release(void *address) { rz_release((rz_key)address); }
+
+// The program's own mutexes. What they access between a `pre` and its `post` is ignored.
+enum { FOR_READING = 1 << 3, TRY_FAILED = 1 << 5 };
+
+static void lock_taken(void *lock, bool is_shared) {
+  rz_acquire((rz_key)lock);
+  if (!is_shared)
+    rz_acquire(RZ_KEY(RZ_READERS, lock));
+}
+
+static void lock_given(void *lock, bool is_shared) {
+  rz_release(RZ_KEY(is_shared ? RZ_READERS : RZ_ITSELF, lock));
+}
+
+RZ_EXPORT void __tsan_mutex_post_lock(void *mutex, unsigned flags) {
+  rz_ignore_depth--;
+  if (!(flags & TRY_FAILED))
+    lock_taken(mutex, flags & FOR_READING);
+}
+
+// The result is a count of recursive locks, which comes back to `post_lock` and is not used.
+RZ_EXPORT int __tsan_mutex_pre_unlock(void *mutex, unsigned flags) {
+  lock_given(mutex, flags & FOR_READING);
+  rz_ignore_depth++;
+  return 1;
+}
+
+RZ_EXPORT void __tsan_mutex_destroy(void *mutex) { rz_on_sync_renewed((uintptr_t)mutex); }
+
+// These are weak, since some libraries bring their own. They ignore their arguments.
+#define IGNORING(name, change) \
+  RZ_REPLACE(void, name, void) { rz_ignore_depth += (change); }
+#define IGNORING_BETWEEN(begin, end) IGNORING(begin, 1) IGNORING(end, -1)
+#define WITHOUT_EFFECT(name) \
+  RZ_REPLACE(long, name, void) { return 0; }
+
+IGNORING(__tsan_mutex_pre_lock, 1)
+IGNORING(__tsan_mutex_post_unlock, -1)
+IGNORING_BETWEEN(__tsan_mutex_pre_signal, __tsan_mutex_post_signal)
+IGNORING_BETWEEN(__tsan_mutex_post_divert, __tsan_mutex_pre_divert)
+IGNORING_BETWEEN(__tsan_ignore_thread_begin, __tsan_ignore_thread_end)
+IGNORING_BETWEEN(AnnotateIgnoreReadsBegin, AnnotateIgnoreReadsEnd)
+IGNORING_BETWEEN(AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd)
+
+WITHOUT_EFFECT(__tsan_init)
+WITHOUT_EFFECT(__tsan_flush_memory)
+WITHOUT_EFFECT(__tsan_mutex_create)
+WITHOUT_EFFECT(__tsan_check_no_mutexes_held)
+WITHOUT_EFFECT(__tsan_external_register_tag)
+WITHOUT_EFFECT(__tsan_external_register_header)
+WITHOUT_EFFECT(__tsan_external_assign_tag)
+WITHOUT_EFFECT(__tsan_set_fiber_name)
+WITHOUT_EFFECT(__tsan_destroy_fiber)
+WITHOUT_EFFECT(AnnotateIgnoreSyncBegin)
+WITHOUT_EFFECT(AnnotateIgnoreSyncEnd)
+WITHOUT_EFFECT(AnnotateRWLockCreate)
+WITHOUT_EFFECT(AnnotateRWLockCreateStatic)
+WITHOUT_EFFECT(AnnotateRWLockDestroy)
+WITHOUT_EFFECT(AnnotateCondVarSignal)
+WITHOUT_EFFECT(AnnotateCondVarSignalAll)
+WITHOUT_EFFECT(AnnotateCondVarWait)
+WITHOUT_EFFECT(AnnotateEnableRaceDetection)
+WITHOUT_EFFECT(AnnotateMemoryIsInitialized)
+WITHOUT_EFFECT(AnnotateMemoryIsUninitialized)
+WITHOUT_EFFECT(AnnotateThreadName)
+WITHOUT_EFFECT(AnnotateExpectRace)
+WITHOUT_EFFECT(AnnotateFlushExpectedRaces)
+WITHOUT_EFFECT(AnnotateFlushState)
+WITHOUT_EFFECT(AnnotateMutexIsNotPHB)
+WITHOUT_EFFECT(AnnotateMutexIsUsedAsCondVar)
+WITHOUT_EFFECT(AnnotateNoOp)
+WITHOUT_EFFECT(AnnotatePCQCreate)
+WITHOUT_EFFECT(AnnotatePCQDestroy)
+WITHOUT_EFFECT(AnnotatePCQGet)
+WITHOUT_EFFECT(AnnotatePCQPut)
+WITHOUT_EFFECT(AnnotatePublishMemoryRange)
+WITHOUT_EFFECT(AnnotateUnpublishMemoryRange)
+WITHOUT_EFFECT(AnnotateTraceMemory)
+
+RZ_EXPORT void __tsan_external_read(uintptr_t object) { rz_on_access(NULL, object, 1, false); }
+RZ_EXPORT void __tsan_external_write(uintptr_t object) { rz_on_access(NULL, object, 1, true); }
+
+// A fiber counts as part of whichever thread runs it. All that it needs is a key to move with.
+static RZ_THREAD_LOCAL rz_key running_fiber;
+
+RZ_EXPORT rz_key __tsan_create_fiber(void) {
+  static atomic_size_t count;
+  rz_key fiber = RZ_KEY_FIBER(atomic_fetch_add(&count, 1));
+  rz_release(fiber);
+  return fiber;
+}
+
+RZ_EXPORT rz_key __tsan_get_current_fiber(void) {
+  return running_fiber = running_fiber ?: __tsan_create_fiber();
+}
+
+RZ_EXPORT void __tsan_switch_to_fiber(rz_key fiber) {
+  rz_release(__tsan_get_current_fiber());
+  rz_acquire(running_fiber = fiber);
+}
+
+#define ANNOTATION(name, ...) \
+  RZ_REPLACE(void, name, __attribute__((unused)) const char *file, \
+             __attribute__((unused)) int line, __VA_ARGS__)
+
+ANNOTATION(AnnotateHappensBefore, rz_key key) { rz_release(key); }
+ANNOTATION(AnnotateHappensAfter, rz_key key) { rz_acquire(key); }
+ANNOTATION(WTFAnnotateHappensBefore, rz_key key) { rz_release(key); }
+ANNOTATION(WTFAnnotateHappensAfter, rz_key key) { rz_acquire(key); }
+ANNOTATION(AnnotateRWLockAcquired, void *lock, long is_writer) { lock_taken(lock, !is_writer); }
+ANNOTATION(AnnotateRWLockReleased, void *lock, long is_writer) { lock_given(lock, !is_writer); }
+ANNOTATION(AnnotateNewMemory, uintptr_t begin, size_t size) {
+  rz_on_memory_reset((struct rz_range){begin, begin + size});
+}
+
+static struct benign_range {
+  struct rz_range range;
+  struct benign_range *next;
+} *_Atomic benign_ranges;
+
+bool rz_is_benign(uintptr_t address) {
+  for (const struct benign_range *benign = benign_ranges; benign; benign = benign->next)
+    if (rz_range_has(benign->range, address))
+      return true;
+  return false;
+}
+
+static void declare_benign(uintptr_t begin, size_t size) {
+  if (!size || (rz_is_benign(begin) && rz_is_benign(begin + size - 1)))
+    return;
+  struct benign_range *benign = malloc(sizeof *benign);
+  if (!benign)
+    return;
+  *benign = (struct benign_range){{begin, begin + size}, NULL};
+  while (!atomic_compare_exchange_weak(&benign_ranges, &benign->next, benign)) {
+  }
+}
+
+ANNOTATION(AnnotateBenignRace, uintptr_t address) { declare_benign(address, 1); }
+ANNOTATION(AnnotateBenignRaceSized, uintptr_t begin, size_t size) { declare_benign(begin, size); }
+ANNOTATION(WTFAnnotateBenignRaceSized, uintptr_t begin, size_t size) {
+  declare_benign(begin, size);
+}

@@ -1,0 +1,62 @@
+// A thread that is slow to leave one round must not acquire what a quick one releases in the next,
+// so rounds take turns with two keys. That needs our count of arrivals to agree with libc's. Where
+// it may not, a thread acquires both.
+#include "checkers/race/sync.h"
+
+void race_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes, unsigned count) {
+  int scope = PTHREAD_PROCESS_PRIVATE;
+  if (attributes)
+    pthread_barrierattr_getpshared(attributes, &scope);
+  rz_racer *self = rz_enter_even_solo();
+  if (!self)
+    return;
+  struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);
+  rz_sync_get((rz_key)barrier)->barrier =
+      (struct rz_barrier){.count = scope == PTHREAD_PROCESS_PRIVATE ? count : 0};
+  rz_stripe_unlock(stripe);
+  rz_leave(self);
+}
+
+static bool joins_odd_round(struct rz_barrier *barrier) {
+  uint64_t round = barrier->count ? barrier->arrived++ / barrier->count : 0;
+  // Nobody has left the round before, so there are more threads than a round takes.
+  if (round && barrier->left <= (round - 1) * barrier->count)
+    barrier->count = 0;
+  return round % 2;
+}
+
+// A thread's stay in a barrier. Another may destroy that before this one has quite left.
+struct barrier_visit {
+  struct rz_sync *state, *own_round, *other_round;
+};
+
+void race_on_barrier_arrive(void *barrier, struct rz_wait *wait) {
+  struct barrier_visit visit = {NULL, NULL, NULL};
+  RZ_AS_RACER (self) {
+    struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);
+    visit.state = rz_sync_pin((rz_key)barrier);
+    bool is_odd = joins_odd_round(&visit.state->barrier);
+    visit.own_round = rz_sync_pin(RZ_KEY(is_odd ? RZ_ODD_ROUND : RZ_EVEN_ROUND, barrier));
+    visit.other_round = rz_sync_pin(RZ_KEY(is_odd ? RZ_EVEN_ROUND : RZ_ODD_ROUND, barrier));
+    rz_sync_release(self, visit.own_round->key);
+    rz_stripe_unlock(stripe);
+  }
+  *wait = (struct rz_wait){.notes = {visit.state, visit.own_round, visit.other_round}};
+}
+
+void race_on_barrier_leave(struct rz_wait *wait) {
+  struct barrier_visit visit = {wait->notes[0], wait->notes[1], wait->notes[2]};
+  if (!visit.state)
+    return;
+  RZ_AS_RACER (self) {
+    struct rz_stripe *stripe = rz_stripe_lock(visit.state->key);
+    visit.state->barrier.left++;
+    rz_clock_join(&self->clock, &visit.own_round->clock);
+    if (!visit.state->barrier.count)
+      rz_clock_join(&self->clock, &visit.other_round->clock);
+    rz_sync_unpin(visit.state);
+    rz_sync_unpin(visit.own_round);
+    rz_sync_unpin(visit.other_round);
+    rz_stripe_unlock(stripe);
+  }
+}

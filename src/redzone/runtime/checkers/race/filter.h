@@ -1,0 +1,65 @@
+// A thread's filter lists the accesses that the history already has for its current moment. Checked
+// code tests it inline, and enters the runtime only for the others. instrument/race/x86_64.py
+// knows this layout.
+//
+// It is a direct-mapped cache with an entry for each granule, and it never errs:
+//
+//   63           56 55        48 47                0
+//   | not written  |  not read  |  granule + salt  |
+//
+// The salt is less than the window, so an address with another salt has another place. Raising the
+// salt therefore empties the filter. An access is listed if
+//
+//   ((address + salt) ^ entry) & needed == 0
+//
+// where `needed` has the bits of the address and of its bytes. While a thread is solo, nothing is
+// needed and every test passes.
+#pragma once
+
+#include "checkers/race/cell.h"
+
+#define RZ_FILTER_WINDOW RZ_MIB
+#define RZ_FILTER_ADDRESS_BITS (((uint64_t)1 << 48) - RZ_GRANULE)
+enum { RZ_SPARE_ENTRIES = 4 }; // entries past the window, always empty, that a wide test may read
+
+struct rz_filter {
+  // What is needed of an access's first granule and of the next: [is_write][size - 1][position].
+  uint64_t head[2][RZ_GRANULE][RZ_GRANULE];
+  uint64_t tail[2][RZ_GRANULE][RZ_GRANULE];
+  uint64_t whole[2]; // and of a whole granule
+  uint64_t salt;
+  uint64_t mask; // turns an address into the offset of its entry; 0 while solo
+  uint64_t entries[];
+};
+
+// The entries of this thread's filter. Until it has one, those of a filter that lists nothing.
+RZ_EXPORT extern RZ_THREAD_LOCAL const uint64_t *__redzone_filter;
+
+struct rz_filter *rz_filter_new(void);
+
+// Null stands for none.
+void rz_filter_use(const struct rz_filter *filter);
+
+// Other threads may call this.
+void rz_filter_switch(struct rz_filter *filter, bool is_on);
+
+void rz_filter_empty(struct rz_filter *filter);
+void rz_filter_drop(struct rz_filter *filter, struct rz_range range);
+
+RZ_INLINE uint64_t *rz_filter_entry(struct rz_filter *filter, uintptr_t granule) {
+  return &filter->entries[granule % RZ_FILTER_WINDOW / RZ_GRANULE];
+}
+
+// A set of accesses to a granule has the bytes that were read, and above them those written.
+RZ_INLINE unsigned rz_accesses_of(rz_cell cell) {
+  return (cell & RZ_CELL_BYTES) * (cell & RZ_CELL_WRITE ? 0x101 : 1);
+}
+
+RZ_INLINE bool rz_filter_lists(struct rz_filter *filter, uintptr_t granule, unsigned accesses) {
+  uint64_t needed = RZ_FILTER_ADDRESS_BITS | (uint64_t)accesses << 48;
+  return !(((granule + filter->salt) ^ *rz_filter_entry(filter, granule)) & needed);
+}
+
+RZ_INLINE void rz_filter_set(struct rz_filter *filter, uintptr_t granule, unsigned accesses) {
+  *rz_filter_entry(filter, granule) = (granule + filter->salt) | (uint64_t)~accesses << 48;
+}

@@ -1,0 +1,139 @@
+#include "checkers/race/racer.h"
+
+#include "checkers/race/caps.h"
+#include "checkers/race/moments.h"
+
+RZ_THREAD_LOCAL rz_racer *rz_own_racer;
+RZ_THREAD_LOCAL bool rz_is_busy;
+RZ_THREAD_LOCAL int rz_ignore_depth;
+struct rz_lock rz_slots_lock;
+
+// The slots of ended threads, oldest first. Each makes every clock wider, so they are limited.
+enum { MOST_RETIRED = 1024 };
+static struct retired_slot {
+  uint16_t slot;
+  uint64_t last_moment;
+} retired[RZ_SLOT_LIMIT];
+static size_t retired_count, slot_count;
+
+static size_t live_count(void) { return slot_count - retired_count; }
+
+static bool knows_all_of(const rz_racer *racer, struct retired_slot slot) {
+  return racer->clock.times[slot.slot] >= slot.last_moment;
+}
+
+// A thread that comes after all that a slot has done can go on with it, and nothing is lost.
+static struct retired_slot choose_slot(const rz_racer *racer) {
+  size_t index = 0;
+  while (index < retired_count && !knows_all_of(racer, retired[index]))
+    index++;
+  if (index == retired_count) {
+    if (retired_count < MOST_RETIRED && slot_count < RZ_SLOT_LIMIT)
+      return (struct retired_slot){slot_count++, 0};
+    if (!retired_count)
+      RZ_FAIL("race mode cannot follow more than 65,536 threads at once.");
+    rz_limit_reached(RZ_LIMIT_ENDED_THREADS);
+    index = 0;
+  }
+  struct retired_slot chosen = retired[index];
+  for (retired_count--; index < retired_count; index++)
+    retired[index] = retired[index + 1];
+  return chosen;
+}
+
+static void take_slot(rz_racer *racer) {
+  struct retired_slot chosen = choose_slot(racer);
+  racer->slot = chosen.slot;
+  racer->has_slot = true;
+  racer->clock.width = rz_max(racer->clock.width, chosen.slot + 1);
+  racer->clock.times[chosen.slot] = rz_max(racer->clock.times[chosen.slot], chosen.last_moment);
+}
+
+// A thread's record keeps its memory for the next thread that has it.
+static void reset_racer(rz_racer *racer) {
+  struct rz_clock *clocks[] = {&racer->clock, &racer->fenced, &racer->unfenced};
+  for (size_t i = 0; i < RZ_COUNT(clocks); i++) {
+    if (!clocks[i]->times)
+      *clocks[i] = (struct rz_clock){rz_private_memory(RZ_SLOT_LIMIT * sizeof(uint64_t)),
+                                     .room = RZ_SLOT_LIMIT};
+    rz_clock_clear(clocks[i]);
+  }
+  for (size_t i = 0; i < RZ_REMEMBERED_KEYS; i++)
+    racer->keys[i].key = 0;
+  if (!racer->filter)
+    racer->filter = rz_filter_new();
+  racer->moment = 0;
+  rz_racer_end_solo(racer);
+  rz_end_moment(racer);
+}
+
+void rz_racer_prepare(rz_racer *child, rz_racer *creator) {
+  reset_racer(child);
+  rz_clock_copy(&child->clock, &creator->clock);
+  rz_end_moment(creator);
+  rz_lock(&rz_slots_lock);
+  rz_racer_end_solo(creator);
+  take_slot(child);
+  rz_unlock(&rz_slots_lock);
+}
+
+// The main thread, or one that libc has started for its own purposes.
+static void adopt(rz_racer *self) {
+  reset_racer(self);
+  rz_acquire_everything(self);
+  rz_lock(&rz_slots_lock);
+  RZ_FOR_EACH_THREAD (thread) {
+    if (rz_race_thread(thread)->has_slot)
+      rz_racer_end_solo(rz_race_thread(thread));
+  }
+  take_slot(self);
+  rz_unlock(&rz_slots_lock);
+  rz_racer_try_solo(self);
+}
+
+RZ_COLD rz_racer *rz_racer_attach(void) {
+  struct rz_thread *thread = rz_is_busy ? NULL : rz_thread_current();
+  if (!thread)
+    return NULL;
+  rz_become_busy();
+  if (!rz_race_thread(thread)->has_slot)
+    adopt(rz_race_thread(thread));
+  rz_own_racer = rz_race_thread(thread);
+  rz_filter_use(rz_race_thread(thread)->filter);
+  rz_become_idle();
+  return rz_own_racer;
+}
+
+void rz_racer_retire(rz_racer *racer) {
+  rz_lock(&rz_slots_lock);
+  if (racer->has_slot)
+    retired[retired_count++] = (struct retired_slot){racer->slot, racer->clock.times[racer->slot]};
+  racer->has_slot = false;
+  rz_unlock(&rz_slots_lock);
+}
+
+void rz_racer_try_solo(rz_racer *self) {
+  rz_lock(&rz_slots_lock);
+  bool is_solo = live_count() == 1;
+  for (size_t i = 0; is_solo && i < retired_count; i++)
+    is_solo = knows_all_of(self, retired[i]);
+  if (is_solo) {
+    self->is_solo = true;
+    rz_filter_switch(self->filter, false);
+  }
+  rz_unlock(&rz_slots_lock);
+}
+
+void rz_racer_end_solo(rz_racer *racer) {
+  rz_filter_switch(racer->filter, true);
+  racer->is_solo = false;
+}
+
+void rz_acquire_everything(rz_racer *self) {
+  rz_lock(&rz_slots_lock);
+  uint64_t now = rz_moments_cut();
+  for (size_t slot = 0; slot < slot_count; slot++)
+    self->clock.times[slot] = now;
+  self->clock.width = slot_count;
+  rz_unlock(&rz_slots_lock);
+}

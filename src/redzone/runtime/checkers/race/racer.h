@@ -1,0 +1,80 @@
+// A thread's way into race mode, and its place among the others.
+//
+// A thread is solo while it is the only one alive, and all that the others did happened before.
+// Whatever it does then happens before all that any later thread does, so nothing is recorded.
+#pragma once
+
+#include "checkers/race/filter.h"
+#include "checkers/race/thread.h"
+#include "process/thread.h"
+
+// Set while the thread is in race mode's own code. Its signals then wait, and what it calls is not
+// checked.
+extern RZ_THREAD_LOCAL bool rz_is_busy;
+extern RZ_THREAD_LOCAL _Atomic uint64_t rz_waiting_signals;
+
+// While this is not 0, the program has asked for this thread's accesses to be ignored.
+extern RZ_THREAD_LOCAL int rz_ignore_depth;
+
+extern struct rz_lock rz_slots_lock;
+
+// Set rz_own_racer, unless the thread has ended or is busy. Returns it.
+rz_racer *rz_racer_attach(void);
+
+// Give a thread that is about to start a slot, and all that its creator knows.
+void rz_racer_prepare(rz_racer *child, rz_racer *creator);
+void rz_racer_retire(rz_racer *racer);
+
+void rz_racer_try_solo(rz_racer *self);
+void rz_racer_end_solo(rz_racer *racer);
+
+// Take all that any thread has done so far as having happened before. This can hide races, and is
+// for where the true order cannot be seen.
+void rz_acquire_everything(rz_racer *self);
+
+void rz_races_init(void);
+void rz_report_races(rz_racer *self);
+void rz_signals_resume(void);
+
+RZ_INLINE void rz_become_busy(void) {
+  rz_is_busy = true;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+RZ_INLINE void rz_become_idle(void) {
+  atomic_signal_fence(memory_order_seq_cst);
+  rz_is_busy = false;
+  atomic_signal_fence(memory_order_seq_cst);
+  if (RZ_UNLIKELY(rz_waiting_signals))
+    rz_signals_resume();
+}
+
+// Unless this gives null, rz_leave must follow.
+RZ_INLINE rz_racer *rz_enter_even_solo(void) {
+  rz_racer *self = RZ_LIKELY(rz_own_racer) ? rz_own_racer : rz_racer_attach();
+  if (RZ_UNLIKELY(!self || rz_is_busy))
+    return NULL;
+  rz_become_busy();
+  return self;
+}
+
+RZ_INLINE rz_racer *rz_enter(void) { return rz_is_solo() ? NULL : rz_enter_even_solo(); }
+
+RZ_INLINE void rz_leave(rz_racer *self) {
+  if (RZ_UNLIKELY(self->race_count))
+    rz_report_races(self);
+  rz_become_idle();
+}
+
+// Run the statement that follows with `self` as this thread's racer, unless there is nothing to do.
+#define RZ_AS_RACER(self) for (rz_racer *self = rz_enter(); self; rz_leave(self), self = NULL)
+
+// The thread has passed its clock on, so what it does next belongs to a later moment.
+RZ_INLINE void rz_end_moment(rz_racer *self) {
+  atomic_store_explicit(&self->stamp, 0, memory_order_relaxed);
+  rz_filter_empty(self->filter);
+}
+
+// Take and release this checker's locks alone.
+void race_on_fork_lock_innermost(void);
+void race_on_fork_unlock(void);

@@ -1,0 +1,105 @@
+// A handler must not run while its thread is busy: it may need a stripe that the thread holds. So
+// ours stands before each of the program's, and sends such a signal again, blocked. The kernel then
+// delivers it as soon as the thread is idle.
+#include "base/real.h"
+#include "checkers/race/racer.h"
+#include "process/start.h"
+
+#include <signal.h>
+
+RZ_THREAD_LOCAL _Atomic uint64_t rz_waiting_signals;
+
+// As the program gave them. A handler of one argument ignores the other two.
+static struct handler {
+  void (*_Atomic function)(int, siginfo_t *, void *);
+  bool wants_info;
+} handlers[NSIG];
+
+static void run_handler(int number, siginfo_t *info, void *context);
+
+static uint64_t signal_bit(int number) { return (uint64_t)1 << (number - 1); }
+
+static void change_mask(int how, uint64_t signals) {
+  RZ_SYSCALL(rt_sigprocmask, how, &signals, NULL, sizeof signals);
+}
+
+void rz_signals_resume(void) { change_mask(SIG_UNBLOCK, atomic_exchange(&rz_waiting_signals, 0)); }
+
+RZ_INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sigaction *old) {
+  rz_ensure_ready();
+  if (number <= 0 || number >= NSIG)
+    return RZ_REAL(sigaction)(number, action, old);
+  struct handler before = {handlers[number].function, handlers[number].wants_info};
+  struct sigaction ours;
+  if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
+      action->sa_sigaction != run_handler) {
+    rz_release(RZ_KEY_SIGNAL(number));
+    handlers[number].function = action->sa_sigaction;
+    handlers[number].wants_info = action->sa_flags & SA_SIGINFO;
+    ours = *action;
+    ours.sa_sigaction = run_handler;
+    ours.sa_flags |= SA_SIGINFO;
+    action = &ours;
+  }
+  int result = RZ_REAL(sigaction)(number, action, old);
+  if (result == 0 && old && old->sa_sigaction == run_handler) {
+    old->sa_sigaction = before.function;
+    old->sa_flags &= before.wants_info ? ~0 : ~SA_SIGINFO;
+  }
+  return result;
+}
+
+// These differ in the flags that they choose, so libc's own acts first.
+#define INSTALLING(name) \
+  RZ_INTERCEPT(sighandler_t, name, int number, sighandler_t function) { \
+    rz_ensure_ready(); \
+    rz_release(RZ_KEY_SIGNAL(number)); \
+    return stand_before(number, RZ_REAL(name)(number, function)); \
+  }
+
+static sighandler_t stand_before(int number, sighandler_t old) {
+  if ((void *)old == (void *)run_handler)
+    old = (sighandler_t)(void *)handlers[number].function;
+  struct sigaction action;
+  if (old != SIG_ERR && RZ_REAL(sigaction)(number, NULL, &action) == 0)
+    rz_own_sigaction(number, &action, NULL);
+  return old;
+}
+
+INSTALLING(signal)
+INSTALLING(bsd_signal)
+INSTALLING(ssignal)
+INSTALLING(__sysv_signal)
+INSTALLING(sysv_signal)
+INSTALLING(sigset)
+
+// The thread cannot go on to become idle without the handler.
+static bool cannot_wait(int number, const siginfo_t *info) {
+  uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGFPE) |
+                    signal_bit(SIGILL) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
+  return number == SIGABRT || (faults & signal_bit(number) && info->si_code > 0);
+}
+
+static void send_again(int number, siginfo_t *info) {
+  struct sigaction action;
+  if (RZ_REAL(sigaction)(number, NULL, &action) == 0 && action.sa_flags & SA_RESETHAND) {
+    action.sa_sigaction = run_handler;
+    RZ_REAL(sigaction)(number, &action, NULL);
+  }
+  change_mask(SIG_BLOCK, signal_bit(number));
+  RZ_SYSCALL(rt_tgsigqueueinfo, RZ_SYSCALL(getpid), RZ_SYSCALL(gettid), number, info);
+}
+
+static void run_handler(int number, siginfo_t *info, void *context) {
+  unsigned long *mask_on_return = &((ucontext_t *)context)->uc_sigmask.__val[0];
+  if (rz_is_busy && !cannot_wait(number, info)) {
+    *mask_on_return |= signal_bit(number);
+    rz_waiting_signals |= signal_bit(number);
+    send_again(number, info);
+    return;
+  }
+  if (!rz_is_busy) // it may have been just about to resume them
+    *mask_on_return &= ~atomic_exchange(&rz_waiting_signals, 0);
+  rz_acquire(RZ_KEY_SIGNAL(number));
+  handlers[number].function(number, info, context);
+}

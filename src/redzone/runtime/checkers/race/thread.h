@@ -1,0 +1,51 @@
+// What the race checker keeps for each thread.
+#pragma once
+
+#include "checkers/race/cell.h"
+#include "checkers/race/clock.h"
+#include "checkers/race/order.h"
+#include "process/thread.h"
+
+// Found, and waiting until it is safe to report.
+struct rz_race {
+  rz_cell own, other;
+  uintptr_t granule;
+  struct rz_range access;
+};
+
+// The thread has taken in a key's clock, as it was at this version of its stripe.
+struct rz_memory_of_key {
+  rz_key key;
+  uint64_t version;
+  bool was_acquired; // or else it waits in `unfenced`
+};
+
+enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64 };
+
+// A thread, as race mode knows it. racer.h has the rules.
+typedef struct rz_race_thread {
+  _Atomic rz_cell stamp; // its moment, placed as in a cell; 0 until the next access starts one
+  atomic_bool is_solo;
+  bool has_slot;
+  uint16_t slot;
+  unsigned race_count;
+  struct rz_filter *filter;
+  uint64_t moment; // its latest
+  struct rz_clock clock;
+  struct rz_clock fenced;   // its clock at its last release fence
+  struct rz_clock unfenced; // what its relaxed loads have read, for its next acquire fence
+  atomic_int *has_begun;    // its creator waits on this
+  struct rz_race races[RZ_RACES_AT_ONCE];
+  struct rz_memory_of_key keys[RZ_REMEMBERED_KEYS];
+} rz_racer;
+RZ_THREAD_STATE(race);
+
+// Null until the thread first needs it, and again after the thread has ended.
+extern RZ_THREAD_LOCAL rz_racer *rz_own_racer;
+
+RZ_INLINE bool rz_is_solo(void) {
+  return rz_own_racer && atomic_load_explicit(&rz_own_racer->is_solo, memory_order_relaxed);
+}
+
+// The range is put to a new use, so its history and its keys go.
+void rz_start_afresh(struct rz_range range);

@@ -1,0 +1,89 @@
+// The start and the end of threads, joins and forks.
+#include "checkers/race/sync.h"
+
+// A creator waits for its thread to begin. By the time anyone can join that, its stack has been
+// started afresh, and with it the key of its ending, which lies there.
+static RZ_THREAD_LOCAL atomic_int child_has_begun;
+
+void race_on_thread_creating(struct rz_thread *thread) {
+  child_has_begun = false;
+  rz_race_thread(thread)->has_begun = &child_has_begun;
+  rz_racer *self = rz_enter_even_solo();
+  if (self) {
+    rz_racer_prepare(rz_race_thread(thread), self);
+    rz_leave(self);
+  }
+}
+
+void race_on_thread_created(struct rz_thread *child, bool has_failed) {
+  if (has_failed)
+    rz_racer_retire(rz_race_thread(child));
+  while (!has_failed && !child_has_begun)
+    rz_wait(&child_has_begun, false);
+}
+
+void race_on_thread_begin(struct rz_thread *thread) {
+  rz_start_afresh(thread->stack);
+  atomic_int *has_begun = rz_race_thread(thread)->has_begun;
+  *has_begun = true;
+  rz_wake(has_begun, 1);
+}
+
+void race_on_thread_end(struct rz_thread *thread) {
+  bool was_busy = rz_is_busy;
+  rz_release(RZ_KEY(RZ_ENDING, thread->handle));
+  rz_become_busy();
+  if (rz_own_racer == rz_race_thread(thread)) {
+    rz_own_racer = NULL;
+    rz_filter_use(NULL);
+  }
+  rz_racer_retire(rz_race_thread(thread));
+  if (!was_busy)
+    rz_become_idle();
+}
+
+// A new thread may have the same handle before the join has quite returned, so the key is pinned.
+void race_on_join_begin(pthread_t thread, struct rz_wait *wait) {
+  RZ_AS_RACER (self) {
+    struct rz_stripe *stripe = rz_stripe_lock(RZ_KEY(RZ_ENDING, thread));
+    wait->notes[0] = rz_sync_pin(RZ_KEY(RZ_ENDING, thread));
+    rz_stripe_unlock(stripe);
+  }
+}
+
+void race_on_join_end(struct rz_wait *wait) {
+  struct rz_sync *ending = wait->notes[0];
+  if (!ending)
+    return;
+  RZ_AS_RACER (self) {
+    struct rz_stripe *stripe = rz_stripe_lock(ending->key);
+    if (wait->has_succeeded)
+      rz_clock_join(&self->clock, &ending->clock);
+    rz_sync_unpin(ending);
+    rz_stripe_unlock(stripe);
+    rz_racer_try_solo(self);
+  }
+}
+
+static RZ_THREAD_LOCAL bool was_busy_at_fork;
+
+void race_on_fork_lock_innermost(void) {
+  was_busy_at_fork = rz_is_busy;
+  rz_become_busy();
+  rz_lock(&rz_slots_lock);
+  rz_stripes_lock_all();
+}
+
+void race_on_fork_unlock(void) {
+  rz_stripes_unlock_all();
+  rz_unlock(&rz_slots_lock);
+  if (!was_busy_at_fork)
+    rz_become_idle();
+}
+
+void race_on_fork_child(void) {
+  RZ_AS_RACER (self) {
+    rz_acquire_everything(self);
+    rz_racer_try_solo(self);
+  }
+}

@@ -1,0 +1,56 @@
+// The effects by which a row says what a function reads and writes. Sizes are in bytes.
+#pragma once
+
+#include "base/real.h"
+#include "events.h"
+
+#define READS(begin, size) rz_libc_access(via, begin, size, false)
+#define WRITES(begin, size) rz_libc_access(via, begin, size, true)
+#define WRITES_RESULT(pointer) ((pointer) ? WRITES(pointer, sizeof *(pointer)) : (void)0)
+#define MOVES(to, from, size) (READS(from, size), WRITES(to, size))
+#define APART(a, a_size, b, b_size) \
+  rz_libc_apart(via, (uintptr_t)(a), a_size, (uintptr_t)(b), b_size)
+
+// Compilers copy a struct onto itself with memcpy, so that much overlap is allowed.
+#define COPIES(to, from, size) \
+  (MOVES(to, from, size), (const void *)(to) != (from) ? APART(to, size, from, size) : (void)0)
+#define COPIES_UP_TO(to, from, byte, limit) \
+  const char *last = RZ_REAL(memchr)(from, byte, limit); \
+  size_t copied = last ? (size_t)(last - (from)) + 1 : (limit); \
+  COPIES(to, from, copied)
+
+// A search reads only as far as its match.
+#define SEARCHED(begin, size) \
+  READS(begin, result \
+                   ? (size_t)((const char *)(result) - (const char *)(begin)) + sizeof *(result) \
+                   : (size))
+
+// glibc ends the program when told of more room than there is. We explain why first.
+#define CLAIMS(to, size, room) WRITES(to, (size) > (room) ? (size) : 0)
+
+// The kernel answers a wild pointer with EFAULT, so this check must not fault on one.
+#define SENDS(from, size) rz_on_access(via, (uintptr_t)(from), size, false)
+#define RECEIVED(to, size) WRITES(to, result > 0 ? rz_min(result, size) : 0)
+
+// Unlike a write that may do damage, it cannot race: the thread has only just been joined.
+#define RETURNED(to) (RZ_FINDS_BAD_ACCESSES && result == 0 ? WRITES_RESULT(to) : (void)0)
+
+// For the conditions of QUICK, and the sizes of wide characters.
+#define VALID(begin, size) rz_ask_can_skip_access((uintptr_t)(begin), size)
+#define FAR_APART(a, b, size) ((uintptr_t)(a) - (uintptr_t)(b) + (size) >= 2 * (size))
+#define WIDE(count) rz_times(count, sizeof(wchar_t))
+
+#define RZ_FINDS_BAD_ACCESSES RZ_IS_HEARD(rz_ask_valid_prefix)
+
+RZ_INLINE void rz_libc_access(const char *via, const void *begin, size_t size, bool is_write) {
+  if (size && RZ_UNLIKELY(!rz_ask_can_skip_access((uintptr_t)begin, size)))
+    rz_on_access(via, (uintptr_t)begin, size, is_write);
+}
+
+void rz_libc_report_overlap(const char *via, struct rz_range a, struct rz_range b);
+
+RZ_INLINE void rz_libc_apart(const char *via, uintptr_t a, size_t a_size, uintptr_t b,
+                             size_t b_size) {
+  if (RZ_FINDS_BAD_ACCESSES && RZ_UNLIKELY(b - a < a_size || a - b < b_size) && a_size && b_size)
+    rz_libc_report_overlap(via, (struct rz_range){a, a + a_size}, (struct rz_range){b, b + b_size});
+}

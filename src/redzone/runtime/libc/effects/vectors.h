@@ -1,0 +1,56 @@
+// The effects of scattered input and gathered output.
+#pragma once
+
+#include "libc/effects/accesses.h"
+
+#include <limits.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+// MSG_TRUNC makes a TCP socket count bytes that it discards.
+#define IS_KEPT(flags) !((flags) & MSG_TRUNC)
+
+#define SCATTERED(parts, count) rz_libc_vector(via, parts, count, result, true)
+#define RECEIVED_MESSAGES(messages, flags) \
+  if (result > 0) \
+  WRITES(messages, result * sizeof *(messages)), \
+      rz_libc_messages(via, messages, IS_KEPT(flags) ? result : 0, true)
+
+// Output is checked afterwards, over the bytes that went. But their receiver may then be reusing
+// them, so where that is no bad access but a race, it is checked before.
+#define GATHERS(parts, count) \
+  if (!RZ_FINDS_BAD_ACCESSES && (parts) && (size_t)(count) <= IOV_MAX) \
+  rz_libc_vector(via, parts, count, SSIZE_MAX, false)
+#define GATHERED(parts, count) \
+  rz_libc_vector(via, parts, count, RZ_FINDS_BAD_ACCESSES ? result : 0, false)
+
+#define SENDS_MESSAGE(message) \
+  if (message) { \
+    READS(message, sizeof *(message)); \
+    GATHERS((message)->msg_iov, (message)->msg_iovlen); \
+  }
+#define SENDS_MESSAGES(messages, count) \
+  for (size_t i = 0; (messages) && i < rz_min(count, IOV_MAX); i++) { \
+    READS(&(messages)[i], sizeof *(messages)); \
+    GATHERS((messages)[i].msg_hdr.msg_iov, (messages)[i].msg_hdr.msg_iovlen); \
+  }
+#define SENT_MESSAGES(messages) \
+  rz_libc_messages(via, messages, RZ_FINDS_BAD_ACCESSES ? result : 0, false)
+
+static inline void rz_libc_vector(const char *via, const struct iovec *parts, size_t count,
+                                  ssize_t total, bool is_write) {
+  for (size_t i = 0; i < count && total > 0; i++) {
+    READS(&parts[i], sizeof parts[i]);
+    size_t size = rz_min(parts[i].iov_len, total);
+    rz_libc_access(via, parts[i].iov_base, size, is_write);
+    total -= (ssize_t)size;
+  }
+}
+
+// The same for each message, over the length that the kernel has put beside it.
+static inline void rz_libc_messages(const char *via, const struct mmsghdr *messages, int count,
+                                    bool is_write) {
+  for (int i = 0; i < count; i++)
+    rz_libc_vector(via, messages[i].msg_hdr.msg_iov, messages[i].msg_hdr.msg_iovlen,
+                   messages[i].msg_len, is_write);
+}

@@ -1,9 +1,0 @@
-// A tagged local is followed by a granule without its tag, which says what it is.
-#pragma once
-
-#include "core/locals.h"
-
-struct rz_local_label {
-  const struct rz_local *local;
-  size_t size;
-};

@@ -1,0 +1,112 @@
+"""Writes the interceptors of a mode from the libc table.
+
+    int puts(const char *s): BLOCKS READS_STRING(s)   ->   RZ_INTERCEPT(int, puts, const char *s) {
+                                                             RZ_LIBC_ENTER(puts);
+                                                             READS_STRING(s);
+                                                             int result = RZ_REAL(puts)(s);
+                                                             return result;
+                                                           }
+
+An effect is left out if the mode hears none of the events that its header announces, and a function
+if that leaves it no effect, or if the mode's sources define it by hand.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from redzone import libc
+from redzone.libc import Effect, Parameter, Row, Signature
+
+_EFFECTS = libc.TABLE.parent / "effects"
+_MACRO = re.compile(r"^#define (\w+)", re.MULTILINE)
+_EVENT = re.compile(r"\brz_on_\w+")
+_INCLUDED = re.compile(r'#include "libc/effects/(.*)"')
+_BY_HAND = re.compile(r"\bRZ_(?:INTERCEPT|REPLACE)\([^,]+, (\w+),")
+# It passes on whatever a function takes in registers.
+_ANY_SIGNATURE = Signature("long", tuple(Parameter("long", name) for name in "abcdef"))
+
+
+def interceptors(is_heard: Callable[[str], bool], sources: str) -> Iterator[str]:
+    by_hand = set(_BY_HAND.findall(sources))
+    is_wanted = {
+        effect: not (events := _events_of(header)) or any(map(is_heard, events))
+        for header in _EFFECTS.glob("*.h")
+        for effect in _MACRO.findall(header.read_text())
+    }
+    for row in libc.rows().values():
+        before, after = ([e for e in side if is_wanted[e.name]] for side in (row.before, row.after))
+        if (before or after) and row.name not in by_hand:
+            yield _for_versions(row, _interceptor(row, before, after))
+
+
+def _events_of(header: Path) -> set[str]:
+    text = header.read_text()
+    included = (_events_of(_EFFECTS / name) for name in _INCLUDED.findall(text))
+    return set(_EVENT.findall(text)).union(*included)
+
+
+def _for_versions(row: Row, code: str) -> str:
+    """A function that libc lacks must not link, as there would be nothing behind it."""
+    for trait, negation in (("SINCE", ""), ("UNTIL", "!")):
+        if row.has(trait):
+            code = f"#if {negation}__GLIBC_PREREQ({', '.join(row.trait(trait))})\n{code}\n#endif"
+    return code
+
+
+def _interceptor(row: Row, before: list[Effect], after: list[Effect]) -> str:
+    replace = "RZ_REPLACE_IN_LIBC" if row.has("COMMON_WORD") else "RZ_REPLACE"
+    if [effect.name for effect in (*before, *after)] == ["BLOCKS"]:
+        return f"RZ_FORWARD_BLOCKING({replace}, {row.name})"
+    result, parameters = row.signature or _ANY_SIGNATURE
+    declared = ", ".join(f"{type_} {name}" for type_, name in parameters) or "void"
+    arguments = ", ".join(parameter.name for parameter in parameters)
+    enter = f"RZ_LIBC_ENTER({row.plain_name})"
+    if row.has("AT_CALLER"):
+        head = f"RZ_EXPORT void __redzone_before_{row.name}({declared})"
+        is_plain = row.plain_name == row.name  # the pass calls this one for both forms
+        return _function(head, [enter, *map(_statement, before)]) if is_plain else ""
+
+    body = [enter, *_checked_call(row, result, arguments, before, after)]
+    head = f"{replace}({result}, {row.name}, {declared}{', ...' * bool(row.list_form)})"
+    hides = "" if row.list_form else f"RZ_HIDES({row.name})\n"
+    if not row.has("QUICK") or row.plain_name != row.name:
+        return hides + _function(head, body)
+    quick = [
+        f"if (RZ_LIKELY(rz_ready && ({row.trait('QUICK')[0]})))\n"
+        f"    return RZ_REAL({row.name})({arguments})",
+        f"__attribute__((musttail)) return checked_{row.name}({arguments})",
+    ]
+    checked = f"static RZ_NOINLINE {result} checked_{row.name}({declared})"
+    return f"{hides}{checked};\n{_function(head, quick)}\n{_function(checked, body)}"
+
+
+def _checked_call(
+    row: Row, result: str, arguments: str, before: list[Effect], after: list[Effect]
+) -> Iterator[str]:
+    real = f"RZ_REAL({row.list_form or row.name})"
+    if row.list_form:
+        yield from ("va_list list", f"va_start(list, {arguments.rpartition(' ')[2]})")
+        arguments += ", list"
+    yield from map(_statement, before)
+    if arguments.endswith(", list"):
+        call = f"RZ_WITH_COPY_OF_LIST(RZ_ALLOCATING({real}({arguments.removesuffix('list')}copy)))"
+    else:
+        call = (
+            f"RZ_ALLOCATING({real}({arguments}))"
+            if row.has("ALLOCATES")
+            else f"{real}({arguments})"
+        )
+    yield call if result == "void" else f"{result} result = {call}"
+    yield from map(_statement, after)
+    yield from ["va_end(list)"] * bool(row.list_form)
+    yield from ["return result"] * (result != "void")
+
+
+def _statement(effect: Effect) -> str:
+    call = effect.name + f"({', '.join(effect.arguments)})" * bool(effect.arguments)
+    return f"if ({effect.condition}) {{ {call}; }}" if effect.condition else call
+
+
+def _function(head: str, statements: list[str]) -> str:
+    return f"{head} {{\n" + "".join(f"  {statement};\n" for statement in statements) + "}"
