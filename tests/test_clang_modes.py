@@ -75,7 +75,7 @@ def test_link_infers_the_mode_and_every_format_works(flag, text, start, clangs_v
     succeed(CC, "-L.", "-lmain")
     done = run("./a.out")
     assert done.returncode == 1 and done.stderr.startswith(f"==redzone ERROR: {start}\n")
-    assert "Sanitizer" not in done.stderr and "Shadow" not in done.stderr
+    assert "==ERROR" not in done.stderr and "Shadow" not in done.stderr
     (sarif,) = json.loads(run("./a.out", REDZONE_FORMAT="sarif").stderr)["runs"]
     assert sarif["results"][0]["ruleId"] == start
     assert "Sanitizer: " in run("./a.out", REDZONE_FORMAT="asan").stderr

@@ -316,7 +316,7 @@ def test_refusals_give_the_reason():
     without = run(REDZONE, "run", *BUILDS["mte"], source, QEMU_CPU="cortex-a72")
     assert_refused(without, "no MTE", status=125)
     mistyped = run(REDZONE, "run", *BUILDS["mte"], source, REDZONE_OPTIONS="mte_mode=fast")
-    assert_refused(mistyped, "sync, async or asymm", status=125)
+    assert_refused(mistyped, '"sync", "async", "asymm"', status=125)
 
 
 @pytest.mark.full

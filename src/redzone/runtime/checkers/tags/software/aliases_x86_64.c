@@ -119,9 +119,17 @@ void tags_software_on_fork_begin(void) {
     _IO_list_lock();
 }
 
+static uint64_t bit_of_signal(int number) { return (uint64_t)1 << (number - 1); }
+
 static void prepare_copy(void) {
-  uint64_t all_but_faults = ~((uint64_t)1 << (SIGSEGV - 1));
-  RZ_SYSCALL(rt_sigprocmask, SIG_SETMASK, &all_but_faults, &forking.signal_mask, sizeof(uint64_t));
+  // Blocked, the SIGCHLD of a quick child would not be discarded, and would wake another thread.
+  struct sigaction on_child;
+  bool is_discarded = sigaction(SIGCHLD, NULL, &on_child) == 0 &&
+                      (on_child.sa_handler == SIG_DFL || on_child.sa_handler == SIG_IGN);
+  uint64_t blocked = ~(bit_of_signal(SIGSEGV) | (is_discarded ? bit_of_signal(SIGCHLD) : 0));
+  RZ_SYSCALL(rt_sigprocmask, SIG_BLOCK, &blocked, &forking.signal_mask, sizeof blocked);
+  RZ_SYSCALL(rt_sigprocmask, SIG_UNBLOCK, &(uint64_t){bit_of_signal(SIGSEGV)}, NULL,
+             sizeof blocked);
   rz_threads_stop(1000);
   copy_for_child = copy_heap();
   forking.parent = RZ_SYSCALL(getpid);
