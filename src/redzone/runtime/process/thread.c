@@ -200,6 +200,12 @@ void rz_thread_switch_stacks(void) {
   rz_thread_abandon_frames();
 }
 
+RZ_NOINLINE rz_trace_id rz_thread_trace_slowly(const struct rz_thread *thread, const void *frame) {
+  if (thread->library_frame > frame)
+    frame = thread->library_frame;
+  return rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame));
+}
+
 const void *rz_library_enter(const void *frame) {
   struct rz_thread *thread = rz_thread_current();
   if (!thread)

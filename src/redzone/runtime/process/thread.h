@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "events.h"
 #include "process/trace.h"
+#include "process/unwind_rules.h"
 
 #include <pthread.h>
 
@@ -116,11 +117,16 @@ RZ_INLINE uintptr_t rz_thread_stack_limit(const struct rz_thread *thread, const 
                                                        : rz_align_up((uintptr_t)frame + 1, RZ_PAGE);
 }
 
+// For the one below, where its caller is a library's or is on another stack.
+rz_trace_id rz_thread_trace_slowly(const struct rz_thread *thread, const void *frame);
+
 // The call stack of the exported function whose frame is `frame`.
 RZ_INLINE rz_trace_id rz_thread_trace(const struct rz_thread *thread, const void *frame) {
-  if (RZ_UNLIKELY(thread->library_frame > frame))
-    frame = thread->library_frame;
-  return rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame));
+  if (RZ_LIKELY(rz_is_known_own_code(((const struct rz_frame_link *)frame)->pc)) &&
+      RZ_LIKELY((uintptr_t)frame >= thread->stack.begin) &&
+      RZ_LIKELY((uintptr_t)frame < thread->stack.end))
+    return rz_trace_capture(frame, thread->stack.end);
+  return rz_thread_trace_slowly(thread, frame);
 }
 
 // Evaluate a call of a libc function that allocates for the program. libc has no frame pointers,

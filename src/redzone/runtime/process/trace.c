@@ -99,8 +99,7 @@ RZ_INLINE struct library_walk walk_library(const struct rz_frame_link *first, ui
   return walk;
 }
 
-static RZ_NOINLINE rz_trace_id trace_through_library(const struct rz_frame_link *first,
-                                                     uintptr_t limit) {
+rz_trace_id rz_trace_to_own_code(const void *first, uintptr_t limit) {
   size_t context = rz_options.malloc_context_size;
   if (!context)
     return 0;
@@ -128,12 +127,6 @@ static RZ_NOINLINE rz_trace_id trace_through_library(const struct rz_frame_link 
     rz_index_add(&traces_by_hash, callers.hash, id);
   }
   return id;
-}
-
-RZ_ALWAYS_INLINE rz_trace_id rz_trace_to_own_code(const void *first, uintptr_t limit) {
-  if (RZ_LIKELY(rz_is_known_own_code(((const struct rz_frame_link *)first)->pc)))
-    return rz_trace_capture(first, limit);
-  return trace_through_library(first, limit);
 }
 
 struct rz_trace rz_trace_get(rz_trace_id id) {
