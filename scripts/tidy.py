@@ -22,7 +22,7 @@ def flags_for(mode: modes.Mode, machine: str) -> list[str]:
     generated = Path(tempfile.mkdtemp(dir=scratch))
     write_unit(mode, machine, generated)
     target = cross_flags(machine) if machine != host() else ()
-    return [*target, *language_flags(mode, ["reporter"]), f"-I{generated}"]
+    return [*target, *language_flags(mode, ["python", "-I", "script"]), f"-I{generated}"]
 
 
 def command_for(path: Path) -> list[str]:

@@ -22,7 +22,6 @@ from redzone.report import formats
 from redzone.report.collect import collect
 from redzone.report.formats.json_results import is_results_file, read_results
 from redzone.report.logs import Logs
-from redzone.report.suppressions import Suppressions, read_suppressions
 from redzone.report.symbols import Symbolizer
 from redzone.runner.settings import read_settings
 
@@ -132,8 +131,6 @@ def test_clangs_reports(sanitizer):
 )
 def test_rules(text):
     with answers():
-        assert Suppressions(read_suppressions(saved(text.partition("[")[0])))
-    with answers():
         rules = ignore.read_rules([saved("[" + text.partition("[")[2])])
         assert ignore.for_clang(rules, "a.c").count("\n") >= len(rules)
         ignore.unpadded_globals(rules, "a.c")
@@ -169,6 +166,20 @@ def test_settings(text):
 @given(st.text("0123456789QTUabzAZ_", max_size=20))
 def test_d_symbols(rest):
     assert d_name(f"_D{rest}")
+
+
+def test_suppression_files():
+    program = build(
+        "void *malloc(unsigned long), *volatile p; int main(void) { p = malloc(1), p = 0; }"
+    )
+
+    @fuzzing(50)
+    @given(damaged("leak:^m*n$ # why\nrace:x\n shift : a*b\r\ninterceptor_name:c"))
+    def check(text):
+        done = run(program, REDZONE_SUPPRESSIONS=saved(text), REDZONE_CHECK_RULES=1)
+        assert done.returncode in (0, 1) or (done.returncode, done.stderr[:9]) == (125, "redzone: ")
+
+    check()
 
 
 def test_options_of_the_runtime():

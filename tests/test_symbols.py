@@ -98,7 +98,7 @@ def test_oldest_glibc_has_every_function_that_we_hide(mode):
     folder = install("test-glibc-2.28", "glibc 2.28", ["sysroot_linux-64 2.28.*"])
     root = folder / "x86_64-conda-linux-gnu" / "sysroot"
     whole = write_unit(mode, host(), Path.cwd())
-    flags = runtime.language_flags(mode, ["reporter"])
+    flags = runtime.language_flags(mode, ["python", "-I", "script"])
     text = succeed(*CLANG, f"--sysroot={root}", *flags, "-I.", "-E", whole).stdout
     # The C++ library's are optional.
     hidden = set(re.findall(r"static struct rz_real rz_real_(?!_Z)(\w+) =", text))

@@ -2,6 +2,8 @@
 
 import sys
 
+OWN_FAILURE = 125  # the status when we cannot go on, where other statuses are a program's
+
 
 class RedzoneError(Exception):
     """Something that the user can put right. The message says what, and how."""

@@ -65,10 +65,14 @@ class Mode(NamedTuple):
         return f"__redzone_{self.name.partition('+')[0].replace('-', '_')}_v1"
 
 
+_FOR_REPORTS = (
+    "arena", "demangle", "handover", "images", "json", "libraries", "output", "own_stack_*",
+    "plain", "record", "reporter*", "rules", "suppressions", "symbols",
+)  # fmt: skip
 _FOR_RECORDS = (
     *(f"base/{name}" for name in ("faults", "options", "restart", "space", "system")),
     "process/modules",
-    *(f"findings/{name}" for name in ("record", "reporter")),
+    *(f"findings/{name}" for name in _FOR_REPORTS),
 )
 _FOR_GUARD = ("base/index", "base/real", "process/trace", "process/unwind_rules", "d/*")
 _ANY_RELEASE = "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"

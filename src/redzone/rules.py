@@ -1,4 +1,4 @@
-"""Reads the lines of a suppression file or an ignore list, however they were saved or typed."""
+"""Reads the lines of an ignore list, however it was saved or typed."""
 
 from pathlib import Path
 from typing import NamedTuple

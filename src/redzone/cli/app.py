@@ -1,5 +1,7 @@
 """The `redzone` command."""
 
+import contextlib
+import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,8 +12,9 @@ from typer.core import TyperCommand
 
 from redzone import __version__
 from redzone.cli.failure import exit_with
+from redzone.errors import RedzoneError
 from redzone.modes import GUARD
-from redzone.toolchain.find import find_toolchain
+from redzone.toolchain.find import find_toolchain, present_toolchain
 from redzone.toolchain.runtime import INCLUDE, preloadable
 
 
@@ -116,7 +119,17 @@ def _options(
     """Find memory errors, races and more in C, C++ and D. In a build system, set CC=redzone-cc."""
 
 
+def _find_symbolizer() -> str | None:
+    """A program is waiting, so nothing is installed for it."""
+    with contextlib.suppress(RedzoneError):
+        if toolchain := present_toolchain():
+            return toolchain.tool("llvm-symbolizer")
+    return shutil.which("llvm-symbolizer")
+
+
 def main() -> None:
+    if sys.argv[1:] == ["--reporter"]:  # a checked program whose own installation is gone
+        import_module("redzone.report.reporter").serve(_find_symbolizer)
     # Loading every command would add a tenth of a second to each.
     for name in _COMMANDS.keys() & sys.argv[1:2] or _COMMANDS:
         file, settings = _COMMANDS[name]

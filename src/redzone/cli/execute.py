@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from redzone import modes
-from redzone.cli.failure import OWN_FAILURE, exit_with
+from redzone.cli.failure import exit_with
 from redzone.cli.supervise import run_program
-from redzone.errors import RedzoneError
+from redzone.errors import OWN_FAILURE, RedzoneError
 from redzone.toolchain.find import find_toolchain
 from redzone.toolchain.machines import machine_of
 from redzone.toolchain.runtime import preloadable

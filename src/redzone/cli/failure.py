@@ -9,8 +9,6 @@ from typing import NoReturn
 
 from redzone.errors import RedzoneError
 
-OWN_FAILURE = 125  # for commands whose other statuses are a program's
-
 
 def exit_with(command: Callable[[], int], *, on_failure: int = 1) -> NoReturn:
     # As exceptions, these let temporary files and partial outputs be removed.

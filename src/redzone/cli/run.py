@@ -6,9 +6,9 @@ from pathlib import Path
 import typer
 
 from redzone.cli.build import build_program
-from redzone.cli.failure import OWN_FAILURE, exit_with
+from redzone.cli.failure import exit_with
 from redzone.cli.supervise import run_program
-from redzone.errors import RedzoneError
+from redzone.errors import OWN_FAILURE, RedzoneError
 
 
 def run(context: typer.Context) -> None:

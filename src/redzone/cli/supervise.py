@@ -5,10 +5,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from pathlib import Path
 
 from redzone.report.reporter import explain
-from redzone.report.suppressions import Suppressions, read_suppressions
 from redzone.toolchain.find import find_toolchain
 from redzone.toolchain.machines import emulated, host, machine_of
 
@@ -18,8 +16,6 @@ _HANDED_ON = signal.SIGTERM, signal.SIGHUP
 
 def run_program(command: list[str], variables: dict[str, str]) -> int:
     """Returns its status as a shell would."""
-    if path := os.environ.get("REDZONE_SUPPRESSIONS", "").strip():
-        Suppressions(read_suppressions(Path(path)))  # a bad line shows now, not at the first leak
     if (machine := machine_of(shutil.which(command[0]) or command[0])) != host():
         command, variables = emulated(machine, command, variables), {}
     # A program that has sandboxed itself cannot start the reporter, and leaves its records here.
@@ -27,6 +23,7 @@ def run_program(command: list[str], variables: dict[str, str]) -> int:
         fd = records.fileno()
         os.set_inheritable(fd, True)
         variables = variables | {"REDZONE_RECORDS": f"{fd}:{os.fstat(fd).st_ino}"}
+        variables["REDZONE_CHECK_RULES"] = "1"  # a bad line shows now, not at the first leak
         status = _run_with_signals(command, os.environ | variables)
         records.seek(0)
         if unexplained := records.read():

@@ -5,6 +5,7 @@ import os
 from itertools import islice
 from pathlib import Path
 
+from redzone import modes
 from redzone.evaluate import steps
 from redzone.evaluate.builds import Build
 from redzone.evaluate.steps import Record
@@ -14,7 +15,11 @@ from redzone.report.symbols import Symbolizer
 from redzone.toolchain.find import find_toolchain
 
 # The statuses with which a build ends after it has done all its work, and what it found meanwhile.
-_AFTER_GOING_ON = {(1, UNDEFINED), (66, RACE), (44, ALIASING)}
+_AFTER_GOING_ON = {
+    (modes.UBSAN.status, UNDEFINED),
+    (modes.RACE.status, RACE),
+    (modes.TYPE.status, ALIASING),
+}
 _MOST_LINES = 100_000  # a sanitizer that repeats its reports can write gigabytes
 
 

@@ -6,10 +6,7 @@ import sys
 
 if __name__ == "__main__":
     sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
-    # If the reporter fails, the runtime prints the raw record, which is of more use than a trace.
-    sys.excepthook = lambda *_: None
-    gc.disable()  # the program waits for us, and we are soon gone
-    from redzone.report.reporter import main
+    gc.disable()  # the program waits for us
+    from redzone.report.reporter import serve
 
-    main()
-    gc.freeze()
+    serve(lambda: sys.argv[1])

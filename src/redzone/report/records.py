@@ -72,7 +72,8 @@ def read_finding(fields: Fields) -> Finding:
     if "handler" in fields:
         from redzone.report.undefined import describe  # noqa: PLC0415
 
-        finding.check, finding.message = describe(fields)
+        check, finding.message = describe(fields)
+        finding.check = finding.check or check  # the records of 0.1.0 do not name it
     return finding
 
 

@@ -1,90 +1,149 @@
-"""The program that a checked process starts. runtime/findings/reporter.c is the other end.
+"""The program that explains a checked process's findings. runtime/findings/handover.c is the other
+end, and has already decided that they count.
 
-    stdin    raw records, a line of settings, and what the last run asked to have remembered
-    stdout   a line with the numbers of the suppressed records, and what to remember next
+It starts at the first finding, and lives until its socket closes.
 
-If any record is suppressed, nothing is printed: the runtime sends again what is still a finding.
+    request   raw records, one a line, then a line of settings. If an earlier reporter of the
+              process is gone, the fingerprints that it asked to have kept come first
+    reply     a header, more lines to keep, and the text for the program to write to its stderr
 """
 
+import contextlib
+import gc
+import io
 import json
 import os
+import struct
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from redzone.errors import RedzoneError, printable, warn
-from redzone.report import formats, merge, naming, races
+from redzone.errors import RedzoneError, warn
+from redzone.report import formats, merge, naming, tools
 from redzone.report.finding import RACE, Finding
 from redzone.report.formats import json_lines
-from redzone.report.records import STACK_TRACE, VERSION_KEY, read_finding, read_findings
+from redzone.report.records import STACK_TRACE, VERSION_KEY, read_findings
 from redzone.report.symbols import Symbolizer
 from redzone.report.test_log import add_to_test_log
 
 Settings = dict[str, Any]
 
 _RACE_KEY = "race "  # before a fingerprint, so that races can be counted
+_REPLY_HEADER = struct.Struct("=7scQQ")  # a mark, the outcome, the text's size, and the lines'
+_SHOWN, _HOLDING, _DECLINED = b"S", b"H", b"D"
+_PROGRAMS_STREAM = 3  # its stderr when it started us
+
+
+class _Capture(io.TextIOWrapper):
+    """Stands for the program's stderr."""
+
+    def __init__(self, *, is_terminal: bool) -> None:
+        self._bytes = io.BytesIO()
+        super().__init__(self._bytes, encoding="utf-8", errors="replace", write_through=True)
+        self._is_terminal = is_terminal
+
+    def isatty(self) -> bool:
+        return self._is_terminal
+
+    def contents(self) -> bytes:
+        return self._bytes.getvalue()
+
+
+class _Reporter:
+    def __init__(self, symbolizer: str | None) -> None:
+        self._symbolizer = Symbolizer(lambda: symbolizer)
+        self._can_name = bool(symbolizer and os.access(symbolizer, os.X_OK))
+        self.seen: set[str] = set()  # the keys of the findings that were shown, or are held
+        self.held: list[Finding] = []
+
+    def answer(self, records: list[dict[str, Any]], settings: Settings) -> tuple[bytes, list[str]]:
+        """Returns the outcome, and the lines to keep."""
+        name = formats.chosen(default="asan" if settings["wants_asan_format"] else "text")
+        findings = [finding for record in records for finding in read_findings(record)]
+        if not findings:  # clang's runtime has printed something that is none
+            sys.stderr.writelines(record["report"] for record in records)
+        self._symbolizer.missing_modules.clear()
+        wants_names = settings["symbolize"] and formats.setting("REDZONE_SYMBOLIZE") != "0"
+        naming.symbolize(findings, self._symbolizer if wants_names else _no_names())
+        lacks_names = wants_names and (self._symbolizer.missing_modules or not self._can_name)
+        if findings and lacks_names and not formats.FORMATS[name].is_json:
+            return _DECLINED, []  # the program has its own files at hand, and can do better
+
+        keyed = _finish(findings)
+        if settings["shows_repeats"]:
+            keyed = {key + f" {len(self.seen)}" * _may_repeat(f): f for key, f in keyed.items()}
+        new = {key: finding for key, finding in keyed.items() if key not in self.seen}
+        self.seen.update(new)
+        add_to_test_log([*new.values()], settings["pid"])
+        self.held += new.values()
+        # A stream cannot be written again, so a format that is one document waits for the end.
+        if formats.FORMATS[name].is_one_document and not (settings["log"] or settings["is_last"]):
+            return _HOLDING, [*new, *json_lines.render(new.values()).splitlines()]
+        _show(self.held, name, settings["log"])
+        self.held = []
+        if settings["is_last"]:
+            _close([*self.seen], name, settings["log"])
+        return _SHOWN, [*new]
+
+
+def serve(find_symbolizer: Callable[[], str | None]) -> None:
+    """Answers requests on the standard streams, and ends the process after the last."""
+    # Whoever reads the program's stderr waits until every copy is closed.
+    if not formats.FORMATS[formats.chosen()].is_one_document:
+        with contextlib.suppress(OSError):
+            os.close(_PROGRAMS_STREAM)
+    reporter = _Reporter(find_symbolizer())
+    with contextlib.suppress(ConnectionError):
+        _answer_requests(reporter)
+    if reporter.held:  # the program was killed, or has become another
+        with open(_PROGRAMS_STREAM, "w", encoding="utf-8") as stream:
+            formats.write_for_program(reporter.held, formats.chosen(), stream)
+    tools.stop_all()
+    os._exit(0)  # the program may be waiting, and nothing else needs cleaning up
+
+
+def _answer_requests(reporter: _Reporter) -> None:
+    records = []
+    for data in sys.stdin.buffer:
+        line = data.decode(errors="surrogateescape")
+        if not line.endswith("\n"):  # the program was killed as it wrote
+            return
+        if line.startswith(f'{{"{VERSION_KEY}"'):
+            records.append(json.loads(line))
+        elif line.startswith("{"):
+            _reply(reporter, records, json.loads(line))
+            records = []
+            gc.enable()  # the first answer is worth the memory, but we may live long
+        else:
+            reporter.seen.add(line.removesuffix("\n"))
+
+
+def _reply(reporter: _Reporter, records: list[dict[str, Any]], settings: Settings) -> None:
+    with contextlib.suppress(OSError):
+        os.chdir(settings["folder"])
+    with contextlib.redirect_stderr(_Capture(is_terminal=settings["is_terminal"])) as capture:
+        outcome, lines = reporter.answer(records, settings)
+    text, kept = capture.contents(), "".join(f"{line}\n" for line in lines).encode()
+    sys.stdout.buffer.write(_REPLY_HEADER.pack(b"redzone", outcome, len(text), len(kept)))
+    sys.stdout.buffer.write(kept + text)
+    sys.stdout.buffer.flush()
 
 
 def explain(records: bytes, symbolizer: str | None) -> None:
     """For `run` and `exec`, which explain afterwards what a sandboxed program could not."""
-    findings = [
-        finding for line in _lines_of(records) for finding in read_findings(json.loads(line))
-    ]
-    _symbolize(findings, symbolizer)
-    kept = _finish([f for f in findings if not races.is_ordered_by_library(f)])
-    add_to_test_log(formats.render([*kept.values()], "json"))
+    lines = (line.decode(errors="surrogateescape") for line in records.splitlines())
+    findings = [finding for line in lines for finding in read_findings(json.loads(line))]
+    is_wanted = formats.setting("REDZONE_SYMBOLIZE") != "0"
+    naming.symbolize(findings, Symbolizer(lambda: symbolizer) if is_wanted else _no_names())
+    kept = _finish(findings)
+    add_to_test_log([*kept.values()], os.getpid())
     _show([*kept.values()], formats.chosen(), "")
     _close([*kept], formats.chosen(), "")
 
 
-def main() -> None:
-    lines = _lines_of(sys.stdin.buffer.read())
-    count = next(n for n, line in enumerate(lines) if not line.startswith(f'{{"{VERSION_KEY}"'))
-    records = [*map(json.loads, lines[:count])]
-    findings = [finding for record in records for finding in read_findings(record)]
-    settings, memory = json.loads(lines[count]), lines[count + 1 :]
-    _symbolize(findings, sys.argv[1] if settings["symbolize"] else None)
-    suppressed = _suppressed(findings, settings)
-    if any("report" in record for record in records):  # clang's text cannot be sent again in part
-        if not findings:
-            sys.stderr.writelines(record["report"] for record in records)
-        kept = dict(enumerate(findings)).items()
-        findings = [finding for number, finding in kept if number not in suppressed]
-        suppressed = [] if findings else suppressed
-    if not suppressed:
-        memory = _report(_finish(findings), settings, memory)
-    print("".join(f"{number} " for number in suppressed), *memory, sep="\n")
-
-
-def _lines_of(data: bytes) -> list[str]:
-    return [line.decode(errors="surrogateescape") for line in data.splitlines()]
-
-
-def _symbolize(findings: list[Finding], program: str | None) -> None:
-    is_wanted = formats.setting("REDZONE_SYMBOLIZE") != "0"
-    naming.symbolize(findings, Symbolizer(lambda: program if is_wanted else None))
-
-
-def _suppressed(findings: list[Finding], settings: Settings) -> list[int]:
-    is_covered = _rules_of(settings)
-    return [n for n, f in enumerate(findings) if races.is_ordered_by_library(f) or is_covered(f)]
-
-
-def _rules_of(settings: Settings) -> Callable[[Finding], bool]:
-    if not settings["suppressions"] and not settings["default_suppressions"]:
-        return lambda _: False
-    from redzone.report.suppressions import Suppressions, read_suppressions  # noqa: PLC0415
-    from redzone.rules import lines_of  # noqa: PLC0415
-
-    try:
-        lines = lines_of(settings["default_suppressions"], "the program's default suppressions")
-        for path in dict.fromkeys(settings["suppressions"]):
-            lines += read_suppressions(Path(path))
-        return Suppressions(lines).cover
-    except RedzoneError as error:
-        print(f"redzone: error: {printable(str(error))} Nothing is suppressed.", file=sys.stderr)
-        return lambda _: False
+def _no_names() -> Symbolizer:
+    return Symbolizer(lambda: None)
 
 
 def _finish(findings: list[Finding]) -> dict[str, Finding]:
@@ -96,24 +155,6 @@ def _finish(findings: list[Finding]) -> dict[str, Finding]:
         sys.stderr.write(render_stack(asked_for.stack))
     distinct = merge.distinct(merge.join_leaks([f for f in findings if f.kind != STACK_TRACE]))
     return {_RACE_KEY * (f.kind == RACE) + key: f for key, f in distinct.items()}
-
-
-def _report(findings: dict[str, Finding], settings: Settings, memory: list[str]) -> list[str]:
-    """Show those that are new. Returns the new memory: held findings, then fingerprints."""
-    held = [line for line in memory if line.startswith("{")]
-    seen = dict.fromkeys(memory[len(held) :])
-    if settings["shows_repeats"]:
-        findings = {key + f" {len(seen)}" * _may_repeat(f): f for key, f in findings.items()}
-    new = [finding for key, finding in findings.items() if key not in seen]
-    add_to_test_log(formats.render(new, "json"))
-    name = formats.chosen(default="asan" if settings["wants_asan_format"] else "text")
-    # A stream cannot be written again, so a format that is one document waits for the end.
-    if formats.FORMATS[name].is_one_document and not settings["log"] and not settings["is_last"]:
-        return [*held, *json_lines.render(new).splitlines(), *(seen | findings)]
-    _show([*(read_finding(json.loads(line)) for line in held), *new], name, settings["log"])
-    if settings["is_last"]:
-        _close([*(seen | findings)], name, settings["log"])
-    return [*(seen | findings)]
 
 
 def _may_repeat(finding: Finding) -> bool:

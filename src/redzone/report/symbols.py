@@ -5,19 +5,18 @@ import mmap
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from redzone import system_headers
+from redzone.report import tools
 from redzone.report.finding import Frame, Region, Stack
 
 _ELF_MAGIC = b"\x7fELF"
 _STATIC_LOCAL = re.compile(r"^\w+\.([^\W\d]\w*)(\.\d+)?$")  # as in main.count.1
 _VARIABLE = re.compile(r"(?P<name>.+)\n(?P<start>\d+) (?P<size>\d+)(\n(?P<file>.*):(?P<line>\d+))?")
 _D_SYMBOL = re.compile(r"_D(\d|main|Thn)[\w.]*")
-_PATIENCE = 120  # seconds
 _NOTES_END = 16384  # linkers put the build id straight after the program headers
 
 
@@ -30,6 +29,7 @@ class Symbolizer:
         self._search = search
         self._frames: dict[Frame, Stack] = {}
         self._folders: dict[tuple[str, str], tuple[str, ...]] = {}
+        self._paths: dict[object, str | None] = {}
         self.missing_modules: list[str] = []
 
     @cached_property
@@ -37,11 +37,21 @@ class Symbolizer:
         """Found late, since logs that have their names need no toolchain."""
         return self._find_program()
 
+    @cached_property
+    def _demangler(self) -> str:
+        own = Path(self._program or "/").resolve().parent / "llvm-cxxfilt"
+        return shutil.which(own) or "/usr/bin/c++filt"
+
+    def _ask(self, path: str, options: tuple[str, ...], asked: list[str], end: bytes) -> list[str]:
+        command = (self._program or "", *options, "--no-debuginfod", f"--obj={path}")
+        return tools.ask(command, asked, ending=end, version=_version_of(path))
+
     def learn(self, frames: Iterable[Frame]) -> None:
         """Look up many frames at once, which reads each module's debug information only once."""
         by_module: dict[tuple[str, str], list[Frame]] = {}
         for frame in frames:
-            if "/" in frame.module and self._program:  # the vDSO has no file
+            # The vDSO has no file.
+            if "/" in frame.module and frame not in self._frames and self._program:
                 by_module.setdefault((frame.module, frame.build_id), []).append(frame)
         for (module, build_id), raw_frames in sorted(by_module.items()):
             if not (path := self._find(module, build_id)):
@@ -50,8 +60,8 @@ class Symbolizer:
             self._frames |= self._with_d_names(path, self._look_up(path, raw_frames))
 
     def _look_up(self, path: str, frames: list[Frame], *options: str) -> dict[Frame, Stack]:
-        options += "--output-style=JSON", "--no-debuginfod", f"--obj={path}"
-        answers = _ask(self._program, options, [hex(frame.offset) for frame in frames])
+        offsets = [hex(frame.offset) for frame in frames]
+        answers = self._ask(path, (*options, "--output-style=JSON"), offsets, b"\n")
         folders = self._system_folders(frames[0].module, frames[0].build_id)
         return {
             raw: tuple(_named(raw, s, folders) for s in json.loads(answer).get("Symbol", []))
@@ -95,8 +105,8 @@ class Symbolizer:
         if not (path := self._program and self._find(place.module, place.build_id)):
             return None
         # Its JSON leaves out where the variable is declared.
-        lines = _ask(self._program, ("--no-debuginfod", f"--obj={path}"), [f"DATA {place.offset}"])
-        if not (found := _VARIABLE.match("\n".join(lines))):
+        answers = self._ask(path, (), [f"DATA {place.offset}"], b"\n\n")
+        if not (found := _VARIABLE.match("".join(answers))):
             return None
         start, size, line = int(found["start"]), int(found["size"]), int(found["line"] or 0)
         if not start <= place.offset < start + size:
@@ -110,11 +120,16 @@ class Symbolizer:
         mangled = [name for name in names if name.startswith("_Z") and name.isprintable()]
         if not mangled or not self._program:
             return _demangle_d(names)
-        own = Path(self._program).resolve().with_name("llvm-cxxfilt")
-        answers = _ask(shutil.which(own) or "/usr/bin/c++filt", (), mangled)
+        answers = tools.ask((self._demangler,), mangled)
         return dict(zip(mangled, answers, strict=False)) | _demangle_d(names)
 
     def _find(self, module: str, build_id: str) -> str | None:
+        key = module, build_id, _version_of(module)
+        if key not in self._paths:
+            self._paths[key] = self._best_copy(module, build_id)
+        return self._paths[key]
+
+    def _best_copy(self, module: str, build_id: str) -> str | None:
         """Another build would give names and lines that look right and are wrong."""
         copies = [path for path, start in self._searched.items() if build_id and build_id in start]
         if os.path.isfile(module) and _contains(module, bytes.fromhex(build_id)):
@@ -132,7 +147,7 @@ class Symbolizer:
 def _demangle_d(names: set[str]) -> dict[str, str]:
     """GNU's demangler comes with the linker. LLVM's knows few of D's names."""
     mangled = [name for name in names if _D_SYMBOL.fullmatch(name)]
-    answers = _ask("/usr/bin/c++filt", ("--format=dlang",), mangled) if mangled else []
+    answers = tools.ask(("/usr/bin/c++filt", "--format=dlang"), mangled)
     return dict(zip(mangled, answers, strict=False))
 
 
@@ -175,16 +190,9 @@ def _named(raw: Frame, symbol: dict[str, str | int], system_folders: tuple[str, 
     )
 
 
-def _ask(program: str | None, options: tuple[str, ...], questions: list[str]) -> list[str]:
-    """One line for each question, or fewer if the program fails: a report can do without names."""
-    if not program or not shutil.which(program):
-        return []
+def _version_of(path: str) -> object:
     try:
-        done = subprocess.run(
-            [program, *options], input="".join(f"{question}\n" for question in questions),
-            capture_output=True, encoding="utf-8", errors="replace", check=False,
-            timeout=_PATIENCE + len(questions) / 100,
-        )  # fmt: skip
-    except subprocess.TimeoutExpired:
-        return []
-    return done.stdout.split("\n")[:-1]
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns

@@ -2,7 +2,11 @@
 
 import contextlib
 import os
+from functools import cache
 from pathlib import Path
+
+from redzone.report import formats
+from redzone.report.finding import Finding
 
 VARIABLE = "REDZONE_TEST_LOG"
 
@@ -24,13 +28,19 @@ def status_of(pid: int) -> list[str]:
     return []
 
 
-def add_to_test_log(lines: bytes) -> None:
+def add_to_test_log(findings: list[Finding], pid: int) -> None:
+    if findings and (path := _nearest_log(pid)):
+        with (
+            contextlib.suppress(OSError),
+            open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as log,
+        ):
+            log.write(formats.render(findings, "json"))
+
+
+@cache
+def _nearest_log(pid: int) -> str:
     """A test may start a child with an empty environment, so its forebears are asked too."""
-    path, pid = os.environ.get(VARIABLE, ""), os.getppid()
+    path = os.environ.get(VARIABLE, "")
     while not path and pid > 0 and (status := status_of(pid)):
         path, pid = log_of(pid), int(status[1])
-    with (
-        contextlib.suppress(OSError),
-        open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as log,
-    ):
-        log.write(lines)
+    return path if os.getuid() == os.geteuid() else ""  # a set-uid program writes no file for them

@@ -5,17 +5,6 @@ import struct
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-# As -fsanitize= and suppression files spell them.
-CHECKS = {
-    "alignment", "bool", "bounds", "builtin", "enum", "float-cast-overflow", "float-divide-by-zero",
-    "function", "implicit-integer-sign-change", "implicit-signed-integer-truncation",
-    "implicit-unsigned-integer-truncation", "integer-divide-by-zero", "invalid-builtin-use",
-    "local-bounds", "nonnull-attribute", "null", "nullability-arg", "nullability-assign",
-    "nullability-return", "object-size", "pointer-overflow", "return", "returns-nonnull-attribute",
-    "shift", "shift-base", "shift-exponent", "signed-integer-overflow", "unreachable",
-    "unsigned-integer-overflow", "vla-bound", "vptr",
-}  # fmt: skip
-
 # By clang's number for each.
 _USES = (
     "load of", "store to", "reference binding to", "member access within", "member call on",

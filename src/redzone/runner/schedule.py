@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 from redzone.errors import RedzoneError
-from redzone.report.suppressions import matches
 from redzone.runner.suites.base import Test
 
 T = TypeVar("T")
@@ -26,7 +25,7 @@ def with_distinct_names(tests: list[Test]) -> list[Test]:
 
 
 def matching(tests: list[Test], patterns: list[str]) -> list[Test]:
-    return [t for t in tests if not patterns or any(matches(each, t.name) for each in patterns)]
+    return [t for t in tests if not patterns or any(_matches(each, t.name) for each in patterns)]
 
 
 def of_shard(tests: list[Test], index: int, count: int) -> list[Test]:
@@ -68,3 +67,15 @@ def run_in_order(
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             unfinished.remove(running.pop(future).name)
             yield future.result()
+
+
+def _matches(pattern: str, name: str) -> bool:
+    """A substring, where * is any text, and ^ and $ tie it to the start and to the end."""
+    start, end = "\0" * pattern.startswith("^"), "\0" * pattern.endswith("$")
+    parts = f"{start}{pattern.removeprefix('^').removesuffix('$')}{end}".split("*")
+    text, position = f"\0{name}\0", 0
+    for part in parts:
+        if (position := text.find(part, position)) < 0:
+            return False
+        position += len(part)
+    return True

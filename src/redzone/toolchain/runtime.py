@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from redzone import llvm
-from redzone.errors import RedzoneError
+from redzone.errors import OWN_FAILURE, RedzoneError
 from redzone.modes import Mode
-from redzone.toolchain import common_names
+from redzone.toolchain import common_names, symbol_libraries
 from redzone.toolchain.cache import cached
 from redzone.toolchain.find import Toolchain
 
@@ -31,6 +31,7 @@ def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
     return [
         "-std=gnu2x", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-DRZ_REPORTER_COMMAND={words}",
         f"-DRZ_LOAD_HOOK=__redzone_load_{mode.runtime}", f"-DRZ_MARKER=__redzone_{mode.runtime}_v1",
+        f"-DRZ_EXIT_FAILURE={OWN_FAILURE}", f'-DRZ_CLANGS_TOOL="{mode.clangs_tool}"',
         f"-I{SOURCES}",
         "-Wall", "-Wextra", "-Wno-unused-parameter",  # a listener takes all that its event gives
     ]  # fmt: skip
@@ -126,13 +127,15 @@ def _compile_runtime(
 
     llvm.load(str(toolchain.library))
     module = llvm.Module(str(bitcode))
-    exported = []
+    exported, imports = [], []
     for symbol in (*module.functions(), *module.variables()):
         if symbol.is_declaration:
             continue
         if isinstance(symbol, llvm.Function):
             symbol.set_section("redzone_text")  # by which reports know our frames
-        if symbol.visibility == llvm.Visibility.HIDDEN:
+        if symbol.name.startswith(symbol_libraries.IMPORT_PREFIX):
+            imports.append(symbol.name)
+        elif symbol.visibility == llvm.Visibility.HIDDEN:
             symbol.set_linkage(llvm.Linkage.INTERNAL)
         elif symbol.linkage not in (
             llvm.Linkage.INTERNAL,
@@ -150,6 +153,7 @@ def _compile_runtime(
     (folder / "exports").write_text("{\n" + "".join(f"  {name};\n" for name in exported) + "};\n")
     _run(toolchain, *_CODE_FLAGS, "-c", bitcode, "-o", folder / "runtime.o")
     bitcode.unlink()
+    symbol_libraries.link_into(folder / "runtime.o", toolchain, imports)
 
 
 def _run(toolchain: Toolchain, *arguments: str | Path) -> None:

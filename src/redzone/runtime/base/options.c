@@ -110,7 +110,6 @@ void rz_options_set_log(const char *path) {
 
 static bool is_readable(const char *path) { return !RZ_SYSCALL(faccessat, AT_FDCWD, path, R_OK); }
 
-// Only the reporter reads the file, but a wrong name should show before the first finding does.
 static void add_suppressions(const char *source, const char *path) {
   if (!*path)
     return;

@@ -12,12 +12,9 @@
 #define RZ_SYSCALL_PADDED(number, a, b, c, d, e, f, ...) \
   rz_syscall6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
-// The status with which a program ends when the runtime itself cannot go on.
-enum { RZ_EXIT_FAILURE = 125 };
-
 void rz_write_all(int fd, const char *bytes, size_t size);
 
-// Print "redzone: " and the given strings as one line on stderr.
+// Print "redzone: " and the given strings as one line on stderr. The build defines RZ_EXIT_FAILURE.
 #define RZ_SAY(...) rz_say((const char *const[]){__VA_ARGS__, NULL})
 #define RZ_FAIL(...) (RZ_SAY(__VA_ARGS__), rz_exit(RZ_EXIT_FAILURE))
 void rz_say(const char *const parts[]);

@@ -1,11 +1,18 @@
+// Takes a finding from its first field to the verdict, and ends the program if that is due.
 #include "findings/finding.h"
 
+#include "base/index.h"
 #include "base/options.h"
 #include "findings/crashes.h"
 #include "findings/exit.h"
+#include "findings/handover.h"
+#include "findings/images.h"
 #include "findings/reporter.h"
+#include "findings/reporter_process.h"
+#include "findings/suppressions.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -18,7 +25,10 @@ static int errno_before_finding;
 static long pid_with_findings; // a child of fork has none of its parent's
 
 void findings_on_start(char **environment) {
+  rz_images_keep();
+  rz_suppressions_init(environment);
   rz_reporter_init(environment);
+  pthread_atfork(NULL, NULL, rz_reporter_process_disown);
   rz_crashes_init();
   rz_exit_init();
 }
@@ -31,11 +41,11 @@ bool rz_findings_fail_program(void) { return has_findings() && !rz_options.keeps
 
 static void flush_held(void) {
   // For a count, this also waits for a report that another thread is making.
-  if (!(rz_ask_counts_findings() || rz_reporter_is_holding()) || rz_is_reporting)
+  if (!(rz_ask_counts_findings() || rz_handover_is_holding()) || rz_is_reporting)
     return;
   rz_lock(&rz_finding_lock);
-  if (rz_reporter_is_holding() || (rz_ask_counts_findings() && has_findings()))
-    rz_reporter_explain("", true);
+  if (rz_handover_is_holding() || (rz_ask_counts_findings() && has_findings()))
+    rz_reporter_explain(true);
   rz_unlock(&rz_finding_lock);
 }
 
@@ -62,17 +72,25 @@ static _Noreturn void halt(bool aborts_by_default) {
   rz_exit(rz_failure_status());
 }
 
-// A finding is known by its kind and the program's innermost frames.
+static bool repeats_inner_frame(struct rz_trace stack, size_t index) {
+  for (size_t i = 0; i < index; i++)
+    if (stack.pcs[i] == stack.pcs[index])
+      return true;
+  return false;
+}
+
+// A finding is known by its kind and its innermost frames: enough of them to get past a library's.
+// They count once and in any order, or a recursion would make no end of findings.
 static bool is_new_finding(const char *kind, struct rz_trace stack, uintptr_t detail) {
-  enum { FRAMES = 3, SLOTS = 1 << 16 };
+  enum { FRAMES = 16, SLOTS = 1 << 16 };
   static uint64_t *seen;
   if (!seen)
     seen = rz_private_memory(SLOTS * sizeof *seen);
-  uint64_t hash = (uintptr_t)kind ^ detail;
+  uint64_t hash = rz_hash_finish(rz_hash((uintptr_t)kind, detail));
   for (size_t i = 0, taken = 0; i < stack.depth && taken < FRAMES; i++)
-    if (!rz_is_runtime_code(stack.pcs[i])) {
-      hash = (__builtin_rotateleft64(hash, 29) ^ stack.pcs[i]) * 0x9e3779b97f4a7c15;
-      taken++;
+    if (!rz_is_runtime_code(stack.pcs[i]) && !repeats_inner_frame(stack, i)) {
+      uint64_t mixed = (stack.pcs[i] + !taken++) * 0x9e3779b97f4a7c15; // the first stands apart
+      hash += (mixed ^ mixed >> 29) * 0x9e3779b97f4a7c15;
     }
   uint64_t *slot = &seen[(hash >> 32) % SLOTS];
   bool is_new = *slot != hash;
@@ -134,21 +152,30 @@ static void flush_at_abort(void) {
 // A program may define this to hear of each error, as a place for a breakpoint.
 extern void __asan_on_error(void) __attribute__((weak));
 
-bool rz_finding_end_as(enum rz_ending ending) {
-  rz_record_end();
-  if (__asan_on_error)
-    __asan_on_error();
-  bool is_suppressed = rz_reporter_explain(current_kind, ending != RZ_GO_ON);
-  if (ending != RZ_GO_ON && !is_suppressed)
-    halt(ending == RZ_ABORT);
-  if (!is_suppressed)
-    pid_with_findings = RZ_SYSCALL(getpid);
-  if (rz_reporter_is_holding())
-    flush_at_abort();
+static void close_finding(void) {
+  rz_records_clear();
   errno = errno_before_finding;
   rz_is_reporting = false;
   rz_unlock(&rz_finding_lock);
-  return is_suppressed;
+}
+
+void rz_finding_cancel(void) { close_finding(); }
+
+bool rz_finding_end_as(enum rz_ending ending) {
+  if (rz_is_suppressed(rz_record_end())) {
+    close_finding();
+    return true;
+  }
+  if (__asan_on_error)
+    __asan_on_error();
+  rz_reporter_explain(ending != RZ_GO_ON);
+  if (ending != RZ_GO_ON)
+    halt(ending == RZ_ABORT);
+  pid_with_findings = RZ_SYSCALL(getpid);
+  if (rz_handover_is_holding())
+    flush_at_abort();
+  close_finding();
+  return false;
 }
 
 bool rz_finding_end(void) {
@@ -165,10 +192,12 @@ void rz_stack_print(void) {
   uintptr_t pcs[RZ_TRACE_LIMIT];
   if (!rz_is_reporting) // a death callback may ask
     rz_lock(&rz_finding_lock);
+  else if (rz_records()) // so may __asan_on_error, before the finding is out
+    rz_reporter_explain(false);
   rz_record_begin("stack-trace");
   rz_record_trace("stack", rz_trace_unwind(pcs));
   rz_record_end();
-  rz_reporter_explain("stack-trace", false);
+  rz_reporter_explain(false);
   if (!rz_is_reporting)
     rz_unlock(&rz_finding_lock);
 }

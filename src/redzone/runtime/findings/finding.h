@@ -1,4 +1,4 @@
-// The life of a finding: record it, have it explained, then stop the program or let it go on.
+// The life of a finding: record it, judge it, have it explained, then stop the program or go on.
 //
 //   if (rz_finding_begin("double-free")) {
 //     rz_record_address("address", address);
@@ -31,6 +31,9 @@ bool rz_finding_end(void);
 // The same, where another option decides. abort_on_error and exitcode choose how to halt, if set.
 enum rz_ending { RZ_GO_ON, RZ_EXIT, RZ_ABORT };
 bool rz_finding_end_as(enum rz_ending ending);
+
+// In place of rz_finding_end, for what has turned out to be no finding.
+void rz_finding_cancel(void);
 
 // For a finding after which the program cannot go on.
 _Noreturn void rz_finding_end_fatally(void);

@@ -100,3 +100,11 @@ void rz_modules_near(uintptr_t address, rz_module_visitor *visit, void *argument
                               .dlpi_phnum = found.start->e_phnum};
   visit(&info, sizeof info, argument);
 }
+
+// The build puts all of the runtime's functions in this section.
+extern const char __start_redzone_text[] __attribute__((visibility("hidden")));
+extern const char __stop_redzone_text[] __attribute__((visibility("hidden")));
+
+bool rz_is_runtime_code(uintptr_t pc) {
+  return pc >= (uintptr_t)__start_redzone_text && pc < (uintptr_t)__stop_redzone_text;
+}

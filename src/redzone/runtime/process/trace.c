@@ -171,11 +171,3 @@ struct rz_trace rz_trace_interrupted(const ucontext_t *context, uintptr_t pcs[RZ
   pcs[0] = first;
   return (struct rz_trace){pcs, 1};
 }
-
-// The build puts all of the runtime's functions in this section.
-extern const char __start_redzone_text[] __attribute__((visibility("hidden")));
-extern const char __stop_redzone_text[] __attribute__((visibility("hidden")));
-
-bool rz_is_runtime_code(uintptr_t pc) {
-  return pc >= (uintptr_t)__start_redzone_text && pc < (uintptr_t)__stop_redzone_text;
-}

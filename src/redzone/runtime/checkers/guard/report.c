@@ -45,7 +45,7 @@ static void begin_record(const char *kind, struct rz_trace stack, const char *ac
   rz_record_address("address", address);
 }
 
-static void end_record(const char *kind, const struct rz_guarded *slot) {
+static void end_record(const struct rz_guarded *slot) {
   if (slot && slot->state != RZ_UNUSED) {
     rz_record_open("region", '{');
     rz_record_text("kind", "heap");
@@ -58,7 +58,7 @@ static void end_record(const char *kind, const struct rz_guarded *slot) {
     rz_record_close('}');
   }
   rz_record_end();
-  rz_reporter_bypass(kind);
+  rz_reporter_bypass();
   reported_pid = reporting_pid;
 }
 
@@ -68,7 +68,7 @@ static void report_in_free(const char *kind, const struct rz_guarded *slot, cons
   if (is_first_finding()) {
     begin_record(kind, rz_trace_unwind(pcs), access, address);
     rz_record_text(key, text);
-    end_record(kind, slot);
+    end_record(slot);
   }
   if (!rz_is_recoverable())
     rz_guard_halt();
@@ -97,7 +97,7 @@ void rz_report_fault(uintptr_t address, const ucontext_t *context) {
   uintptr_t pcs[RZ_TRACE_LIMIT] = {0};
   begin_record(kind, rz_trace_interrupted(context, pcs),
                rz_context_was_write(context) ? "write" : "read", address);
-  end_record(kind, is_reused ? NULL : slot);
+  end_record(is_reused ? NULL : slot);
 }
 
 void rz_guard_halt(void) {

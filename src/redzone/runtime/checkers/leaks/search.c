@@ -4,6 +4,7 @@
 #include "checkers/leaks/roots.h"
 #include "findings/finding.h"
 #include "findings/reporter.h"
+#include "findings/suppressions.h"
 #include "heap/block.h"
 #include "process/hold.h"
 #include "process/vmas.h"
@@ -158,7 +159,7 @@ static bool add_to_site(struct rz_block block) {
   return true;
 }
 
-static void record_site(const struct leak_site *site) {
+static const struct rz_field *record_site(const struct leak_site *site) {
   rz_record_begin("memory-leak");
   rz_record_trace("stack", rz_trace_get(site->trace));
   rz_record_number("size", site->bytes);
@@ -172,7 +173,7 @@ static void record_site(const struct leak_site *site) {
     rz_record_close('}');
   }
   rz_record_close(']');
-  rz_record_end();
+  return rz_record_end();
 }
 
 static void find_leak_sites(const struct rz_stack_top *top, bool is_exiting) {
@@ -213,13 +214,16 @@ static bool keep_if_suppressed(struct rz_block block) {
 
 // Returns false if some were suppressed. Those become roots, so that what they hold is no leak.
 static bool report_sites(bool is_exiting) {
-  for (size_t i = 0; i < search->site_count; i++)
-    record_site(&search->sites[i]);
-  const char *suppressed = rz_reporter_explain("memory-leak", is_exiting);
-  if (!suppressed)
+  bool any_suppressed = false;
+  for (struct leak_site *site = search->sites; site < search->sites + search->site_count; site++) {
+    site->is_suppressed = rz_is_suppressed(record_site(site));
+    any_suppressed |= site->is_suppressed;
+  }
+  if (!any_suppressed) {
+    rz_reporter_explain(is_exiting);
     return true;
-  for (; *suppressed != '\n'; suppressed++)
-    search->sites[rz_parse_number(&suppressed, 10)].is_suppressed = true;
+  }
+  rz_records_clear();
   for_each_live_block(keep_if_suppressed);
   return false;
 }

@@ -1,6 +1,7 @@
 // From a pair of cells to a finding.
 #include "checkers/race/access.h"
 #include "checkers/race/annotations.h"
+#include "checkers/race/library_order.h"
 #include "checkers/race/modules.h"
 #include "checkers/race/moments.h"
 #include "checkers/race/observers.h"
@@ -62,8 +63,8 @@ static bool is_trustworthy(const struct rz_site *site) {
                                                        : rz_is_checked_code(origin_of(site));
 }
 
-// Only the reporter can tell whether other stacks mean other lines of the program. It is slow to
-// start, and recursion gives one pair of instructions no end of stacks.
+// Only the reporter can tell whether other stacks mean other lines of the program. But recursion
+// gives one pair of instructions no end of stacks.
 static bool was_asked_enough(const struct rz_race *race) {
   enum { ENOUGH = 12, TALLIES = 1 << 12 };
   static struct tally {
@@ -122,8 +123,9 @@ static void report_race(const struct rz_race *race) {
   rz_record_trace("stack", earlier.stack);
   rz_record_close('}');
   rz_ask_describes(address);
-  bool is_suppressed = rz_finding_end();
-  if (!is_suppressed)
+  if (rz_is_ordered_by_library(rz_record_current()))
+    rz_finding_cancel();
+  else if (!rz_finding_end())
     rz_race_observe(&(struct rz_race_report){{later, earlier}, address});
 }
 

@@ -1,9 +1,13 @@
 // Gathers each report that clang's runtime prints, and hands its text to the reporter. It also
 // makes a program fail that went on after a finding, which clang's UBSan does not.
 #include "base/real.h"
+#include "checkers/relay/filter.h"
 #include "checkers/relay/start.h"
 #include "findings/finding.h"
+#include "findings/handover.h"
 #include "findings/reporter.h"
+#include "findings/rules.h"
+#include "findings/text.h"
 
 #include <stdlib.h>
 
@@ -19,17 +23,10 @@ static struct {
 static long pid_with_findings; // a child of fork has none of its parent's
 static int status_at_exit = RZ_UNSET;
 
-static bool contains(const char *text, const char *part) {
-  for (; *text; text++)
-    if (rz_has_prefix(text, part))
-      return true;
-  return false;
-}
-
 static bool starts_report(const char *text) {
-  return contains(text, "Sanitizer: ") && !rz_has_prefix(text, "SUMMARY: ")
-             ? contains(text, "ERROR: ") || contains(text, "WARNING: ")
-             : contains(text, "runtime error: ");
+  return rz_text_find(text, "Sanitizer: ") && !rz_has_prefix(text, "SUMMARY: ")
+             ? rz_text_find(text, "ERROR: ") || rz_text_find(text, "WARNING: ")
+             : rz_text_find(text, "runtime error: ") != NULL;
 }
 
 // What clang's runtime prints around a report.
@@ -40,25 +37,31 @@ static bool is_decoration(const char *text) {
   for (size_t i = 0; i < RZ_COUNT(starts); i++)
     if (rz_has_prefix(text, starts[i]))
       return true;
-  return !*text || contains(text, "==ABORTING") || contains(text, "==HINT: ") ||
-         contains(text, ":DEADLYSIGNAL");
+  return !*text || rz_text_find(text, "==ABORTING") || rz_text_find(text, "==HINT: ") ||
+         rz_text_find(text, ":DEADLYSIGNAL");
 }
 
 // Returns whether all of it was suppressed.
 static bool pass_report_on(void) {
+  report.length = 0;
+  if (rz_rules_were_given() && !rz_filter_report(report.text))
+    return true;
   rz_record_begin("sanitizer-report");
   rz_record_text("report", report.text);
   rz_record_end();
-  report.length = 0;
-  return rz_reporter_explain("sanitizer-report", !report.is_undefined && rz_options.halt_on_error);
+  if (rz_keeps_clangs_wording)
+    rz_reporter_bypass();
+  else
+    rz_reporter_explain(!report.is_undefined && rz_options.halt_on_error);
+  return false;
 }
 
 static void gather(const char *text) {
   if (!report.text)
     report.text = rz_private_memory(REPORT_SIZE);
   if (!report.length) {
-    report.is_undefined = contains(text, "runtime error: ");
-    report.is_leak = contains(text, "LeakSanitizer");
+    report.is_undefined = rz_text_find(text, "runtime error: ");
+    report.is_leak = rz_text_find(text, "LeakSanitizer");
   }
   size_t length = rz_min(rz_strlen(text), REPORT_SIZE - 1 - report.length);
   rz_memcpy(report.text + report.length, text, length);
@@ -96,8 +99,8 @@ static void flush_reports(void) {
     return;
   if (report.length && !pass_report_on())
     pid_with_findings = RZ_SYSCALL(getpid);
-  if (rz_reporter_is_holding())
-    rz_reporter_explain("", true);
+  if (rz_handover_is_holding())
+    rz_reporter_explain(true);
   rz_unlock(&report.lock);
 }
 

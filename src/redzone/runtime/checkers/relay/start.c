@@ -3,15 +3,19 @@
 #include "base/options.h"
 #include "base/real.h"
 #include "base/system.h"
+#include "findings/images.h"
 #include "findings/record.h"
 #include "findings/reporter.h"
+#include "findings/reporter_process.h"
+#include "findings/rules.h"
+#include "findings/suppressions.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
 
-bool rz_is_relaying;
+bool rz_is_relaying, rz_keeps_clangs_wording;
 
 static size_t length_of(const char *text) {
   size_t length = 0;
@@ -51,15 +55,17 @@ static const char *options_for_clang(void) {
   const char *const command[] = {RZ_REPORTER_COMMAND};
   const char *symbolizer = command[RZ_COUNT(command) - 1];
   bool has_symbolizer = !RZ_SYSCALL(faccessat, AT_FDCWD, symbolizer, X_OK);
+  bool needs_stacks = !is_set("REDZONE_FORMAT", "asan") ||
+                      *rz_variable(first_environment(), "REDZONE_SUPPRESSIONS");
   const char *const parts[] = {
       "exitcode=1:report_error_type=1:",
-      is_set("REDZONE_FORMAT", "asan") ? "" : "print_stacktrace=1:",
+      needs_stacks ? "print_stacktrace=1:" : "",
       is_set("REDZONE_SYMBOLIZE", "0") ? "symbolize=0:" : "",
       has_symbolizer ? "external_symbolizer_path='" : "",
       has_symbolizer ? symbolizer : "",
       has_symbolizer ? "':" : "",
       rz_variable(first_environment(), "REDZONE_OPTIONS"),
-      ":suppressions=''", // the reporter applies those
+      ":suppressions=''", // filter.c applies those
   };
   size_t length = 0;
   for (size_t i = 0; i < RZ_COUNT(parts); i++)
@@ -104,13 +110,16 @@ __attribute__((constructor(2))) static void start_relaying(void) {
   char **environment = first_environment();
   rz_name_of_mode = __asan_init ? "clang-asan" : __msan_init ? "msan" : "ubsan";
   rz_options_init(environment);
+  rz_images_keep();
+  rz_suppressions_init(environment);
   rz_reporter_init(environment);
-  bool wants_clangs_wording = *rz_variable(environment, "REDZONE_FORMAT")
-                                  ? is_set("REDZONE_FORMAT", "asan")
-                                  : rz_files.log_is_clangs;
-  if (wants_clangs_wording || !__sanitizer_set_report_fd || !rz_reporter_is_installed())
+  rz_keeps_clangs_wording = *rz_variable(environment, "REDZONE_FORMAT")
+                                ? is_set("REDZONE_FORMAT", "asan")
+                                : rz_files.log_is_clangs;
+  if ((rz_keeps_clangs_wording && !rz_rules_were_given()) || !__sanitizer_set_report_fd)
     return;
   rz_is_relaying = true;
   silence_clang();
   pthread_atfork(NULL, NULL, silence_clang); // a child would open a log of its own
+  pthread_atfork(NULL, NULL, rz_reporter_process_disown);
 }

@@ -16,7 +16,6 @@ static bool halts_on_undefined(void) {
   return rz_options.halts_everywhere == RZ_UNSET ? has_own_halting : rz_options.halts_everywhere;
 }
 
-enum { UB_FLOAT = 1 };
 #define ALREADY_FAILED UINT32_MAX
 
 bool rz_ub_begin(const char *handler, struct rz_ub_location *location) {
@@ -39,6 +38,7 @@ bool rz_ub_begin(const char *handler, struct rz_ub_location *location) {
 }
 
 void rz_ub_end(bool is_fatal) {
+  rz_record_text("check", rz_ub_check_in(rz_record_current()));
   rz_finding_end_as(is_fatal || halts_on_undefined() ? RZ_EXIT : RZ_GO_ON);
 }
 
@@ -46,7 +46,7 @@ void rz_ub_record_operands(const struct rz_ub_operand *operands, size_t count) {
   rz_record_open("operands", '[');
   for (const struct rz_ub_operand *operand = operands; operand < operands + count; operand++) {
     const struct rz_ub_type *type = operand->type;
-    uint64_t bits = type->kind == UB_FLOAT ? type->info : (uint64_t)1 << (type->info / 2 % 64);
+    uint64_t bits = type->kind == RZ_UB_FLOAT ? type->info : (uint64_t)1 << (type->info / 2 % 64);
     uint64_t words[2] = {operand->value, 0};
     if (bits > 64)
       __builtin_memcpy_inline(words, (const void *)operand->value, sizeof words);

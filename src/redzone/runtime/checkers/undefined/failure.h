@@ -10,8 +10,10 @@ struct rz_ub_location {
   _Atomic uint32_t column;
 };
 
+enum { RZ_UB_FLOAT = 1 };
+
 struct rz_ub_type {
-  uint16_t kind; // 1 for floating point
+  uint16_t kind; // RZ_UB_FLOAT, or 0 for an integer
   uint16_t info; // its bits, or for an integer twice their logarithm, plus 1 if it has a sign
   char name[];
 };
@@ -25,6 +27,9 @@ struct rz_ub_data {
 // Start a finding. False if this check has failed before.
 bool rz_ub_begin(const char *handler, struct rz_ub_location *location);
 void rz_ub_end(bool is_fatal);
+
+// The check's name, as -fsanitize= and suppression files spell it.
+const char *rz_ub_check_in(const struct rz_field *record);
 
 // A value wider than a word is passed by its address.
 struct rz_ub_operand {

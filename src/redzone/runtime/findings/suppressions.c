@@ -1,0 +1,188 @@
+// The kinds of rule, and the names in a record that each is matched against. One file of rules may
+// serve every mode, so all kinds are known in each.
+#include "findings/suppressions.h"
+
+#include "base/options.h"
+#include "findings/arena.h"
+#include "findings/rules.h"
+#include "findings/symbols.h"
+#include "findings/text.h"
+
+typedef bool rule_test(const struct rz_rule *rule, const struct rz_field *record);
+
+static bool matches_frame(const struct rz_rule *rule, const struct rz_named_frame *frame) {
+  return frame && (rz_rule_matches(rule, frame->function) || rz_rule_matches(rule, frame->file) ||
+                   rz_rule_matches(rule, frame->module));
+}
+
+// Each rule asks for the same few stacks.
+static struct {
+  const struct rz_field *stack;
+  const struct rz_named_frame *frames;
+} stacks_in_question[16];
+static size_t stacks_in_question_count;
+
+static const struct rz_named_frame *frames_in_question(const struct rz_field *stack) {
+  for (size_t i = 0; i < stacks_in_question_count; i++)
+    if (stacks_in_question[i].stack == stack)
+      return stacks_in_question[i].frames;
+  const struct rz_named_frame *frames = rz_named_frames(stack);
+  if (stacks_in_question_count < RZ_COUNT(stacks_in_question)) {
+    stacks_in_question[stacks_in_question_count].stack = stack;
+    stacks_in_question[stacks_in_question_count++].frames = frames;
+  }
+  return frames;
+}
+
+static const struct rz_named_frame *top_frame_of(const struct rz_field *access) {
+  return frames_in_question(rz_field(access, "stack"));
+}
+
+static bool matches_any_frame(const struct rz_rule *rule, const struct rz_named_frame *frame) {
+  while (frame && !matches_frame(rule, frame))
+    frame = frame->caller;
+  return frame;
+}
+
+// The library function, also as reports name it: without its parameters or libc's decorations.
+static bool matches_callee(const struct rz_rule *rule, const struct rz_field *access) {
+  static const char *const prefixes[] = {"__isoc99_", "__isoc23_", "__"};
+  static struct rz_arena scratch;
+  const char *via = rz_field_text(access, "via");
+  const char *name = rz_has_prefix(via, "_Unwind_") ? "throw" : via;
+  for (size_t i = 0; i < RZ_COUNT(prefixes); i++)
+    name += rz_has_prefix(name, prefixes[i]) ? rz_strlen(prefixes[i]) : 0;
+  size_t length = rz_text_until(name, '(') - name;
+  length -= rz_text_ends_with(name, "_chk") ? rz_strlen("_chk") : 0;
+  rz_arena_clear(&scratch);
+  return rz_rule_matches(rule, via) || rz_rule_matches(rule, rz_arena_copy(&scratch, name, length));
+}
+
+static bool matches_stack(const struct rz_rule *rule, const struct rz_field *record) {
+  return matches_any_frame(rule, top_frame_of(record));
+}
+
+static bool matches_top(const struct rz_rule *rule, const struct rz_field *record) {
+  return matches_frame(rule, top_frame_of(record)) ||
+         matches_frame(rule, top_frame_of(rz_field(record, "previous")));
+}
+
+static bool matches_variable(const struct rz_rule *rule, const struct rz_field *record) {
+  return rz_rule_matches(rule, rz_variable_name(record));
+}
+
+static bool matches_below(const struct rz_rule *rule, const struct rz_field *parent) {
+  for (const struct rz_field *field = parent->first; field; field = field->next)
+    if ((field->type == RZ_FIELD_STACK && matches_any_frame(rule, frames_in_question(field))) ||
+        (field->type == RZ_FIELD_OBJECT && matches_below(rule, field)))
+      return true;
+  return matches_callee(rule, parent);
+}
+
+static bool matches_anything(const struct rz_rule *rule, const struct rz_field *record) {
+  return matches_below(rule, record) || matches_variable(rule, record);
+}
+
+static bool matches_calling_module(const struct rz_rule *rule, const struct rz_field *access) {
+  const struct rz_named_frame *top = rz_field(access, "via") ? top_frame_of(access) : NULL;
+  return access && ((top && rz_rule_matches(rule, top->module)) ||
+                    matches_calling_module(rule, rz_field(access, "previous")));
+}
+
+static bool matches_any_function(const struct rz_rule *rule, const struct rz_field *record) {
+  for (const struct rz_named_frame *frame = top_frame_of(record); frame; frame = frame->caller)
+    if (rz_rule_matches(rule, frame->function))
+      return true;
+  return matches_callee(rule, record);
+}
+
+static bool matches_type(const struct rz_rule *rule, const struct rz_field *record) {
+  static const char *const keys[] = {"access_type", "object_type", "type", "dynamic_type"};
+  for (size_t i = 0; i < RZ_COUNT(keys); i++)
+    if (rz_rule_matches(rule, rz_field_text(record, keys[i])))
+      return true;
+  return false;
+}
+
+static bool matches_class(const struct rz_rule *rule, const struct rz_field *record) {
+  return rz_text_equals(rz_field_text(record, "check"), "vptr") && matches_type(rule, record);
+}
+
+// A rule may also name a group of checks, as `shift` does for shift-base and shift-exponent.
+static bool matches_check(const struct rz_rule *rule, const struct rz_field *record) {
+  const char *check = rz_field_text(record, "check");
+  return rz_has_prefix(check, rule->kind) &&
+         (!check[rz_strlen(rule->kind)] || check[rz_strlen(rule->kind)] == '-') &&
+         matches_top(rule, record);
+}
+
+static const struct rule_kind {
+  const char *names; // each between spaces
+  const char *finding;
+  rule_test *test;
+} rule_kinds[] = {
+    {" leak ", "memory-leak", matches_stack},
+    {" odr_violation ", "odr-violation", matches_variable},
+    {" race ", "data-race", matches_anything},
+    {" race_top ", "data-race", matches_top},
+    {" called_from_lib ", "data-race", matches_calling_module},
+    {" call-stack-contains ", "unsafe-library-call", matches_any_function},
+    {" call-stack-contains ", "blocking-call", matches_any_function},
+    {" function-name-matches ", "unsafe-library-call", matches_callee},
+    {" function-name-matches ", "blocking-call", matches_callee},
+    {" type ", "type-aliasing-violation", matches_type},
+    {" type ", "type-aliasing-violation", matches_stack},
+    {" undefined ", "undefined-behavior", matches_top},
+    {" vptr_check ", "undefined-behavior", matches_class},
+    {" alignment bool bounds builtin enum float-cast-overflow float-divide-by-zero function "
+     "implicit-integer-sign-change implicit-signed-integer-truncation "
+     "implicit-unsigned-integer-truncation integer-divide-by-zero invalid-builtin-use local-bounds "
+     "nonnull-attribute null nullability-arg nullability-assign nullability-return object-size "
+     "pointer-overflow return returns-nonnull-attribute shift shift-base shift-exponent "
+     "signed-integer-overflow unreachable unsigned-integer-overflow vla-bound vptr ",
+     "undefined-behavior", matches_check},
+};
+
+static bool is_among_words(const char *words, const char *word) {
+  for (const char *at = words; (at = rz_text_find(at + 1, word)) && *word;)
+    if (at[-1] == ' ' && at[rz_strlen(word)] == ' ')
+      return !*rz_text_until(word, ' ');
+  return false;
+}
+
+static enum rz_rule_use use_of_rule(const char *kind) {
+  for (size_t i = 0; i < RZ_COUNT(rule_kinds); i++)
+    if (is_among_words(rule_kinds[i].names, kind))
+      return RZ_RULE_APPLIES;
+  if (is_among_words(" mutex thread signal deadlock ", kind))
+    return RZ_RULE_FOREIGN;
+  if (is_among_words(" interceptor_name interceptor_via_fun interceptor_via_lib "
+                     "alloc_dealloc_mismatch ",
+                     kind))
+    return RZ_RULE_FUTILE;
+  return RZ_RULE_UNKNOWN;
+}
+
+static const struct rz_rule *rules_in_force;
+static bool are_rules_parsed;
+
+void rz_suppressions_init(char **environment) {
+  rz_rules_load();
+  are_rules_parsed = *rz_variable(environment, "REDZONE_CHECK_RULES");
+  if (are_rules_parsed && !rz_rules_parse(use_of_rule, "", &rules_in_force))
+    rz_exit(RZ_EXIT_FAILURE);
+}
+
+bool rz_is_suppressed(const struct rz_field *record) {
+  if (!are_rules_parsed)
+    rz_rules_parse(use_of_rule, " Nothing is suppressed.", &rules_in_force);
+  are_rules_parsed = true;
+  rz_named_frames_clear();
+  stacks_in_question_count = 0;
+  for (const struct rule_kind *kind = rule_kinds; kind < rule_kinds + RZ_COUNT(rule_kinds); kind++)
+    if (rz_text_equals(rz_field_text(record, "error"), kind->finding))
+      for (const struct rz_rule *rule = rules_in_force; rule; rule = rule->next)
+        if (is_among_words(kind->names, rule->kind) && kind->test(rule, record))
+          return true;
+  return false;
+}
