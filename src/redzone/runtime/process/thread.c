@@ -192,6 +192,11 @@ void rz_thread_abandon_frames(void) {
   rz_on_frames_abandoned();
 }
 
+void rz_thread_long_jump(void *jump_buffer) {
+  rz_thread_abandon_frames();
+  rz_on_long_jump(jump_buffer);
+}
+
 // Nothing says whether the stack that is being left will ever be resumed.
 void rz_thread_switch_stacks(void) {
   struct rz_thread *thread = rz_thread_current();

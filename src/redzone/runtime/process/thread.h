@@ -75,6 +75,7 @@ struct rz_thread *rz_thread_current(void);
 
 // The thread may be leaving frames without returning from them, or be going to another stack.
 void rz_thread_abandon_frames(void);
+void rz_thread_long_jump(void *jump_buffer);
 void rz_thread_switch_stacks(void);
 
 // The live end of a thread's stack, and the registers that go with it.
