@@ -8,7 +8,7 @@ from redzone import modes
 from redzone.toolchain import runtime
 from redzone.toolchain.find import find_toolchain
 
-pytest.register_assert_rewrite("support", "runner_support")
+pytest.register_assert_rewrite("support")
 
 WOULD_INTERFERE = re.compile(r"REDZONE_(?!(CLANG|CACHE|LDC)$)|\w+SAN_|SCUDO_|QEMU_|NO_COLOR")
 

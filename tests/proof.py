@@ -13,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from generator import generate
+from generators.address import generate
 from support import CC, CLANG, asan_kind, run, succeed
 
 from redzone.report.naming import symbolize

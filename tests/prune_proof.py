@@ -11,9 +11,9 @@ from contextlib import chdir
 from functools import partial
 
 import proof
-import prune_generator
+from generators import prune as prune_generator
 from support import CC, CLANG, CLANGXX, CXX, run, succeed, write
-from test_corpus import CASES
+from support.corpus import CASES
 
 from redzone.report import clang, naming
 from redzone.report.symbols import Symbolizer
