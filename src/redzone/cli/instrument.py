@@ -8,8 +8,9 @@ import typer
 from redzone import modes
 from redzone.cli import ir_files
 from redzone.cli.failure import exit_with
+from redzone.driver import arguments
+from redzone.driver.pass_options import options_for
 from redzone.errors import RedzoneError
-from redzone.instrument import Options
 from redzone.instrument import instrument as add_checks
 
 
@@ -24,19 +25,16 @@ def instrument(
     ] = False,
 ) -> None:
     """Add the checks to one IR file, without optimising it."""
-    exit_with(
-        lambda: _instrument(
-            source, output, modes.mode_named(mode), Options(strict, checks_unmarked=True)
-        )
-    )
+    exit_with(lambda: _instrument(source, output, modes.mode_named(mode), strict=strict))
 
 
-def _instrument(source: Path, output: Path, mode: modes.Mode, options: Options) -> int:
+def _instrument(source: Path, output: Path, mode: modes.Mode, *, strict: bool) -> int:
     if mode.is_clangs:
         raise RedzoneError(f"clang adds the checks of mode {mode.name}. Try `redzone prune`.")
     if not mode.has_pass:
         raise RedzoneError(f"mode {mode.name} adds no checks to code.")
     module = ir_files.read(source, mode)
-    module = add_checks(mode, module, lambda unchanged: unchanged, options)
+    options = options_for(arguments.parse([])._replace(mode=mode, strict=strict), level="2")
+    module = add_checks(mode, module, lambda unchanged: unchanged, options, checks_unmarked=True)
     ir_files.write(module, output)
     return 0

@@ -13,8 +13,9 @@ from pathlib import Path
 from redzone import llvm, system_headers
 from redzone.driver.arguments import Request
 from redzone.driver.jobs import Job
+from redzone.driver.pass_options import debugging, options_for
 from redzone.errors import RedzoneError
-from redzone.instrument import Options, instrument, passes_for
+from redzone.instrument import instrument, passes_for
 from redzone.instrument.lto import keep_library_calls
 from redzone.modes import X86_64
 from redzone.toolchain.find import Toolchain
@@ -42,16 +43,14 @@ class StageFailedError(Exception):
         self.stderr = stderr
 
 
-def debugging(aid: str) -> bool:
-    """For our own tests: `verify` runs LLVM's verifier, and `plain` turns our optimisations off."""
-    return aid in os.environ.get("REDZONE_DEBUG", "").split(",")
-
-
 def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
     bitcode = os.path.join(scratch, "unit.bc")
     unpadded = _apply_ignore_lists(job, request, scratch) if request.ignore_lists else ()
-    has_pointer_checks = "pointer-overflow" in job.sanitizers
-    if request.strict and not has_pointer_checks:  # see instrument/address/strict/exemption.py
+    level = next((word[2:] for word in reversed(job) if re.fullmatch(r"-O\w*", word)), "0")
+    level = {"": "1", "g": "1", "fast": "3", "4": "3"}.get(level, level)
+    options = options_for(request, level, unpadded, job)
+    # See instrument/address/strict/exemption.py.
+    if request.strict and "pointer-overflow" not in job.sanitizers:
         job[2:2] = "-fsanitize=pointer-overflow", "-fsanitize-trap=pointer-overflow"
     if toolchain.machine == X86_64 and "+tagged-globals" in job:  # only the heap has tags there
         position = job.index("+tagged-globals")
@@ -68,9 +67,6 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
             cc1.kill()
     if cc1.returncode:
         return cc1.returncode
-
-    level = next((word[2:] for word in reversed(job) if re.fullmatch(r"-O\w*", word)), "0")
-    level = {"": "1", "g": "1", "fast": "3", "4": "3"}.get(level, level)
 
     def optimise(module: llvm.Module) -> llvm.Module:
         # LLVM's named pipelines decide by the level alone whether to vectorise.
@@ -92,22 +88,17 @@ def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: s
             sys.stderr.writelines(f"warning: {warning}\n" for warning in module.warnings)
         return module
 
-    options = Options(
-        request.strict,
-        optimised=level != "0",
-        optimise_checks=not debugging("plain"),
-        keeps_pointer_checks=has_pointer_checks,
-        unpadded_globals=unpadded,
-        is_cxx="++" in job[-2],
-        relaxed_aliasing="-relaxed-aliasing" in job,
-        nonblocking=request.nonblocking,
-        system_folders=system_headers.all_folders_of(job),
-        policy=request.policy or "sound",
-        # IR that -save-temps made has the front end's marks, and no_sanitize must still hold.
-        checks_unmarked=job[-2] == "ir" and not any(w.startswith("-save-temps") for w in job),
-    )
+    # IR that -save-temps made has the front end's marks, and no_sanitize must still hold.
+    is_unmarked = job[-2] == "ir" and not any(word.startswith("-save-temps") for word in job)
     try:
-        module = instrument(request.mode, llvm.Module(bitcode), optimise, options)
+        module = instrument(
+            request.mode,
+            llvm.Module(bitcode),
+            optimise,
+            options,
+            checks_unmarked=is_unmarked,
+            system_folders=system_headers.all_folders_of(job),
+        )
         if listing := system_headers.listing_for(job):
             module.append_assembly(listing)
         if any(map(_PREPARES_FOR_LTO.fullmatch, job)):

@@ -3,7 +3,6 @@
 import re
 from fnmatch import fnmatchcase
 
-from redzone.instrument import Options
 from redzone.llvm import Global, Linkage, Module, Visibility
 from redzone.llvm.keywords import variables_with
 
@@ -18,10 +17,10 @@ _READ_AS_A_WHOLE = re.compile(
 
 
 class Globals:
-    def __init__(self, module: Module, options: Options, opt_out: str) -> None:
-        """`opt_out` is the IR's keyword for a variable that the mode must leave alone."""
+    def __init__(self, module: Module, ignored: tuple[str, ...], opt_out: str) -> None:
+        """Leaves alone what the globs `ignored` name, and what has the IR's keyword `opt_out`."""
         self._module = module
-        self._ignored = options.unpadded_globals
+        self._ignored = ignored
         self._opted_out = variables_with(module, opt_out)
         self._is_library = module.has_flag("PIC Level") and not module.has_flag("PIE Level")
 

@@ -7,7 +7,8 @@ is plain and before they count against inlining. ASan and MSan add theirs at its
 import json
 import os
 
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
+from redzone.instrument.options import PruneOptions
 from redzone.llvm import Module
 from redzone.prune import CLEAN_UPS, prune
 from redzone.prune.account import Account
@@ -16,7 +17,7 @@ from redzone.prune.handlers import describe_handlers
 _FIRST_SIMPLIFICATION = "function(sroa,early-cse<memssa>)"
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: PruneOptions) -> Module:
     log = os.environ.get("REDZONE_PRUNE_LOG", "").strip()
     account = Account(options.policy, only_counts=True) if log else None
     is_ubsan_alone = not any(

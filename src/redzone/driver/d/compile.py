@@ -6,9 +6,9 @@ from pathlib import Path
 from redzone import llvm
 from redzone.driver import ignore
 from redzone.driver.arguments import Request
-from redzone.driver.compile import debugging
+from redzone.driver.pass_options import debugging, options_for
 from redzone.errors import RedzoneError, unsupported_target
-from redzone.instrument import Options, d, instrument
+from redzone.instrument import d, instrument
 from redzone.toolchain.find import Toolchain
 
 # LDC leaves it unoptimised. A template that Phobos has instantiated too is still made here, since
@@ -40,12 +40,7 @@ def add_checks(module: llvm.Module, request: Request, level: str, *, has_druntim
         return module
 
     d.prepare(module, mode, is_ignored, has_druntime=has_druntime)
-    options = Options(
-        optimised=level != "0",
-        optimise_checks=not debugging("plain"),
-        unpadded_globals=ignore.unpadded_globals(rules, module.source_name),
-        nonblocking=request.nonblocking,
-    )
+    options = options_for(request, level, ignore.unpadded_globals(rules, module.source_name))
     instrument(mode, module, optimise, options)
     if debugging("verify"):
         module.verify()

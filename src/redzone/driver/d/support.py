@@ -12,7 +12,8 @@ from redzone.driver.arguments import Request
 from redzone.driver.d.compile import BITCODE_FLAGS, read_bitcode, write_object
 from redzone.driver.launchers import write_launcher
 from redzone.errors import RedzoneError
-from redzone.instrument import Options, instrument
+from redzone.instrument import instrument
+from redzone.instrument.options import RaceOptions
 from redzone.modes import RACE
 from redzone.toolchain.cache import cached
 from redzone.toolchain.find import Toolchain
@@ -101,7 +102,7 @@ def _build_ordering(request: Request, ldc: Ldc, toolchain: Toolchain, folder: Pa
                 if not function.is_declaration and function.name.startswith(_INIT_ONCE):
                     function.set_linkage(llvm.Linkage.WEAK_ODR)  # it stays, for Phobos to call
             module.run_passes("default<O2>")
-            instrument(RACE, module, lambda optimised: optimised, Options())
+            instrument(RACE, module, lambda optimised: optimised, RaceOptions())
             write_object(module, "2", toolchain, bitcode, object_)
         _run(ldc, "-lib", *objects, f"-of={folder / 'libordering.a'}")
 

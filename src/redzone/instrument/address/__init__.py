@@ -3,7 +3,7 @@
 from redzone.analysis.effects import harmless_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
 from redzone.instrument.address.function import instrument_function
 from redzone.instrument.address.globals import pad_globals
 from redzone.instrument.address.strict import markers
@@ -11,6 +11,7 @@ from redzone.instrument.address.unit import Unit
 from redzone.instrument.allocators import keep_heap_operations
 from redzone.instrument.functions import checked_functions
 from redzone.instrument.locals import copy_value_parameters
+from redzone.instrument.options import AddressOptions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Module
 from redzone.modes import ADDRESS
@@ -18,7 +19,7 @@ from redzone.modes import ADDRESS
 _MARK = ADDRESS.mark
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> Module:
     keep_heap_operations(module)
     arrays = markers.mark(module, _bodies, options) if options.strict else []
     if options.strict and options.optimised:

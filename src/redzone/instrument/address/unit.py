@@ -1,12 +1,12 @@
 """What the steps of the pass share while they work on one module."""
 
 from redzone.analysis.escapes import Escapes
-from redzone.instrument import Options
 from redzone.instrument.address import aarch64, x86_64
 from redzone.instrument.address.notes import Notes
 from redzone.instrument.address.poisoning import Poisoning
 from redzone.instrument.address.strict.members import Array
 from redzone.instrument.globals import Globals
+from redzone.instrument.options import AddressOptions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Function
 
@@ -15,7 +15,7 @@ class Unit:
     def __init__(
         self,
         runtime: Runtime,
-        options: Options,
+        options: AddressOptions,
         harmless: set[Function],
         escapes: Escapes,
         arrays: list[Array],
@@ -26,7 +26,7 @@ class Unit:
         self.harmless = harmless
         self.escapes = escapes
         self.arrays = arrays
-        self.globals = Globals(module, options, "no_sanitize_address")
+        self.globals = Globals(module, options.unpadded_globals, "no_sanitize_address")
         self.poisoning = Poisoning(module, harmless)
         self.builder = Builder(module)
         self.notes = Notes(module)

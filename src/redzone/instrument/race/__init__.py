@@ -3,8 +3,9 @@
 from redzone.analysis.effects import harmless_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
 from redzone.instrument.functions import changeable_functions, checked_functions
+from redzone.instrument.options import RaceOptions
 from redzone.instrument.race import atomics
 from redzone.instrument.race.function import instrument_function
 from redzone.instrument.race.unit import Unit
@@ -15,7 +16,7 @@ from redzone.modes import RACE
 _MARK = RACE.mark
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: RaceOptions) -> Module:
     module = optimise(module)
     if options.optimised and options.optimise_checks:
         module.run_passes("function(loop-simplify)")  # gives each loop a preheader

@@ -1,7 +1,7 @@
 """What the pass knows of the whole module."""
 
 from redzone.analysis.escapes import Escapes
-from redzone.instrument import Options
+from redzone.instrument.options import RaceOptions
 from redzone.instrument.race.x86_64 import Assembly
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Function
@@ -9,7 +9,7 @@ from redzone.llvm import Builder, Function
 
 class Unit:
     def __init__(
-        self, runtime: Runtime, options: Options, harmless: set[Function], escapes: Escapes
+        self, runtime: Runtime, options: RaceOptions, harmless: set[Function], escapes: Escapes
     ) -> None:
         self.module = runtime.module
         self.runtime = runtime

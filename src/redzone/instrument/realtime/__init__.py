@@ -3,16 +3,17 @@
 Functions are marked before the optimiser runs, so that inlining carries the marks along.
 """
 
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
 from redzone.instrument.allocators import keep_heap_operations
 from redzone.instrument.functions import changeable_functions, keep_frame_during
+from redzone.instrument.options import RealtimeOptions
 from redzone.instrument.realtime.names import is_named
 from redzone.instrument.realtime.regions import NONBLOCKING, mark_blocking, mark_regions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Function, Module
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: RealtimeOptions) -> Module:
     for function in changeable_functions(module) if options.nonblocking else ():
         if is_named(function.name, options.nonblocking):
             function.add(module.attribute(NONBLOCKING))

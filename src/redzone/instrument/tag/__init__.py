@@ -6,11 +6,12 @@ On x86-64 only the heap has tags. On AArch64 locals and globals have them too.
 from redzone.analysis.effects import harmless_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
 from redzone.instrument.allocators import keep_heap_operations
 from redzone.instrument.functions import checked_functions
 from redzone.instrument.globals import Globals
 from redzone.instrument.locals import copy_value_parameters
+from redzone.instrument.options import TagOptions
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.tag import checks, globals, locals
 from redzone.llvm import Module
@@ -19,7 +20,7 @@ from redzone.modes import TAG
 _MARK = TAG.mark
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: TagOptions) -> Module:
     keep_heap_operations(module)
     module = optimise(module)
     if options.optimised and options.optimise_checks:
@@ -33,7 +34,7 @@ def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
     harmless, escapes = harmless_functions(module, bodies), Escapes(bodies)
     # Escape analysis looks into callees, so no function may change until all have been planned.
     plans = [locals.plan(body, escapes) if tags_all else None for body in bodies]
-    known = Globals(module, options, "no_sanitize_hwaddress") if tags_all else None
+    known = Globals(module, options.unpadded_globals, "no_sanitize_hwaddress") if tags_all else None
     checker = checks.Checker(runtime, harmless, known, options)
     for body, plan in zip(bodies, plans, strict=True):
         checker.check(body, plan)

@@ -6,9 +6,10 @@ from redzone.analysis.addresses import is_inside
 from redzone.analysis.known import drop_known
 from redzone.analysis.rechecks import plan_rechecks, signalling_stores
 from redzone.analysis.steps import Access, Body, Call, Lifetime, Step, Synchronisation
-from redzone.instrument import Options, aarch64, masked, x86_64
+from redzone.instrument import aarch64, masked, x86_64
 from redzone.instrument.functions import keep_frame_during
 from redzone.instrument.globals import Globals
+from redzone.instrument.options import TagOptions
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import location_of
 from redzone.instrument.stubs import RESUME
@@ -71,7 +72,11 @@ mov w17, {how}
 
 class Checker:
     def __init__(
-        self, runtime: Runtime, harmless: set[Function], globals_: Globals | None, options: Options
+        self,
+        runtime: Runtime,
+        harmless: set[Function],
+        globals_: Globals | None,
+        options: TagOptions,
     ) -> None:
         self._runtime = runtime
         self._module = module = runtime.module

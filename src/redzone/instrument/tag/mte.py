@@ -2,7 +2,7 @@
 
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
 from redzone.instrument.allocators import keep_heap_operations
 from redzone.instrument.functions import checked_functions, keep_frame_during
 from redzone.instrument.locals import copy_value_parameters
@@ -15,7 +15,7 @@ from redzone.modes import MTE
 _MARK = MTE.mark
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: None) -> Module:
     keep_heap_operations(module)
     module = optimise(module)
 

@@ -4,9 +4,10 @@ The optimiser would turn a pun into a register move, so markers go in before it 
 """
 
 from redzone.analysis.steps import Body
-from redzone.instrument import Optimise, Options
+from redzone.instrument import Optimise
 from redzone.instrument.functions import changeable_functions, checked_functions
 from redzone.instrument.markers import optimise_around
+from redzone.instrument.options import TypeOptions
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.type import accesses, globals, settle, variables
 from redzone.instrument.type.events import Markers, Verb
@@ -21,7 +22,7 @@ from redzone.modes import TYPE
 _MARK = TYPE.mark
 
 
-def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
+def add_checks(module: Module, optimise: Optimise, options: TypeOptions) -> Module:
     markers = Markers()
     typed_globals = _mark(module, markers, options)
 
@@ -50,7 +51,7 @@ def add_checks(module: Module, optimise: Optimise, options: Options) -> Module:
     return module
 
 
-def _mark(module: Module, markers: Markers, options: Options) -> list[globals.Variable]:
+def _mark(module: Module, markers: Markers, options: TypeOptions) -> list[globals.Variable]:
     names, builder, tags = module.names(), Builder(module), Tags(module)
     checked = set() if options.relaxed_aliasing else set(checked_functions(module, _MARK))
     bodies = [Body(module, function, names) for function in changeable_functions(module)]

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from redzone.analysis.addresses import is_inside
 from redzone.analysis.scopes import Scopes
 from redzone.analysis.steps import MARKED_READ, MARKED_WRITE, Access, Body
-from redzone.instrument import Options
 from redzone.instrument.address.strict import exemption, members
 from redzone.instrument.address.strict.copies import Transfer, transfers_of
 from redzone.instrument.markers import declare_identity, declare_marker, optimise_around
+from redzone.instrument.options import AddressOptions
 from redzone.llvm import Builder, Function, Global, Kind, Module, Opcode, Value
 
 Bodies = Callable[[Module], list[Body]]
 
 
-def mark(module: Module, bodies_of: Bodies, options: Options) -> list[members.Array]:
+def mark(module: Module, bodies_of: Bodies, options: AddressOptions) -> list[members.Array]:
     """Returns the array members that markers refer to by number."""
     functions = [body.function for body in bodies_of(module)]
     exempt = [

@@ -1,0 +1,46 @@
+"""What each pass can be told. driver/pass_options.py fills these in from a command line.
+
+They stand apart from the passes so that a compile imports only the pass that it runs.
+"""
+
+from typing import NamedTuple
+
+
+class AddressOptions(NamedTuple):
+    optimised: bool = True  # whether the program is, so that its loops are worth looking at
+    optimise_checks: bool = True
+    strict: bool = False
+    keeps_pointer_checks: bool = False  # the user asked for UBSan's, which --strict also uses
+    unpadded_globals: tuple[str, ...] = ()  # globs
+
+
+class RaceOptions(NamedTuple):
+    optimised: bool = True
+    optimise_checks: bool = True
+
+
+class TagOptions(NamedTuple):
+    optimised: bool = True
+    optimise_checks: bool = True
+    unpadded_globals: tuple[str, ...] = ()
+
+
+class TypeOptions(NamedTuple):
+    optimised: bool = True
+    optimise_checks: bool = True
+    is_cxx: bool = False
+    relaxed_aliasing: bool = False  # -fno-strict-aliasing
+
+
+class RealtimeOptions(NamedTuple):
+    nonblocking: tuple[str, ...] = ()  # globs for more functions that must not block
+
+
+class PruneOptions(NamedTuple):
+    optimised: bool = True
+    policy: str = "sound"
+
+
+PassOptions = (
+    AddressOptions | RaceOptions | TagOptions | TypeOptions | RealtimeOptions | PruneOptions | None
+)
