@@ -13,7 +13,9 @@ from redzone.analysis.steps import Access, Body, Call, Step
 from redzone.llvm import Builder, Value
 
 
-class SteadyLoop(NamedTuple):
+class CountedLoop(NamedTuple):
+    """A loop with no call in it. Without an `exit` to count by, each stride is 0."""
+
     loop: Loop
     before: Value  # an instruction that runs just before the loop, and only then
     induction: Induction
@@ -29,9 +31,9 @@ class SteadyLoop(NamedTuple):
         return start, builder.add(builder.multiply(repeats, abs(stride)), width)
 
 
-def steady_loops(
+def counted_loops(
     body: Body, accesses: list[Access], invalidates: Callable[[Step], bool]
-) -> Iterator[SteadyLoop]:
+) -> Iterator[CountedLoop]:
     graph = body.graph
     by_block: dict[int, list[Access]] = {}
     for access in accesses:
@@ -56,4 +58,4 @@ def steady_loops(
             and (stride := induction.stride(access.address)) is not None
             and (exit_ or not stride)
         }
-        yield SteadyLoop(loop, graph.blocks[preheader].terminator, induction, exit_, strides)
+        yield CountedLoop(loop, graph.blocks[preheader].terminator, induction, exit_, strides)

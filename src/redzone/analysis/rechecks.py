@@ -15,14 +15,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from redzone.analysis.graph import Loop
-from redzone.analysis.loops import SteadyLoop, steady_loops
+from redzone.analysis.loops import CountedLoop, counted_loops
 from redzone.analysis.steps import Access, Body, Step
 from redzone.llvm import Kind, Opcode, Value
 
 
 class Recheck(NamedTuple):
     access: Access
-    loop: SteadyLoop
+    loop: CountedLoop
     places: list[Value]  # the first instruction after each way out
 
 
@@ -32,16 +32,16 @@ def plan_rechecks(
     """One for each base that a loop is sure to use, and that none of `checked` covers there."""
     unchecked = [a for a in accesses if a not in checked and _may_be_freed(a.address.base)]
     rechecks = []
-    for steady in steady_loops(body, unchecked, invalidates):
-        if not steady.strides or not can_go_unchecked(body, steady.loop):
+    for counted in counted_loops(body, unchecked, invalidates):
+        if not counted.strides or not can_go_unchecked(body, counted.loop):
             continue
-        steps = (step for block in steady.loop.blocks for step in body.steps[block])
+        steps = (step for block in counted.loop.blocks for step in body.steps[block])
         bases = {s.address.base for s in steps if isinstance(s, Access) and s in checked}
-        places = [_after_phis(body, block) for block in _exits(body, steady.loop)]
-        for access in steady.strides:
+        places = [_after_phis(body, block) for block in _exits(body, counted.loop)]
+        for access in counted.strides:
             if access.address.base not in bases:
                 bases.add(access.address.base)
-                rechecks.append(Recheck(access, steady, places))
+                rechecks.append(Recheck(access, counted, places))
     return rechecks
 
 

@@ -13,7 +13,7 @@ names the first bad access and comes before it. analysis/rechecks.py explains th
 from collections.abc import Callable
 from typing import NamedTuple
 
-from redzone.analysis.loops import SteadyLoop, steady_loops
+from redzone.analysis.loops import CountedLoop, counted_loops
 from redzone.analysis.rechecks import Recheck, can_go_unchecked
 from redzone.analysis.sharing import Group, extent
 from redzone.analysis.steps import Access, Body, Step
@@ -29,7 +29,7 @@ _LONGEST_STRIDE = 256
 
 class Hoisted(NamedTuple):
     group: Group
-    loop: SteadyLoop
+    loop: CountedLoop
 
 
 def hoist(
@@ -37,7 +37,7 @@ def hoist(
 ) -> tuple[list[Hoisted], list[Access]]:
     """The checks to make before loops, and the accesses that still need one of their own."""
     hoisted = []
-    for loop in steady_loops(body, accesses, invalidates):
+    for loop in counted_loops(body, accesses, invalidates):
         if not can_go_unchecked(body, loop.loop):
             continue
         open_groups: dict[object, Group] = {}

@@ -13,7 +13,7 @@ the bytes between. Only those of one line are joined, so that a report names the
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from redzone.analysis.loops import SteadyLoop, steady_loops
+from redzone.analysis.loops import CountedLoop, counted_loops
 from redzone.analysis.sharing import Group, extent
 from redzone.analysis.steps import Access, Body, Step
 from redzone.instrument.race.selection import alignment_of
@@ -28,7 +28,7 @@ _LARGEST_HOISTED = 4096
 
 class Hoisted(NamedTuple):
     group: Group
-    loop: SteadyLoop
+    loop: CountedLoop
 
 
 def hoist(
@@ -38,14 +38,14 @@ def hoist(
     small = [access for access in accesses if access.size <= _LARGEST_HOISTED]
     hoisted = [
         Hoisted(group, loop)
-        for loop in steady_loops(body, small, synchronises)
+        for loop in counted_loops(body, small, synchronises)
         for group in _groups_without_gaps(loop)
     ]
     moved = {access for check in hoisted for access in check.group}
     return hoisted, [access for access in accesses if access not in moved]
 
 
-def _groups_without_gaps(loop: SteadyLoop) -> Iterator[Group]:
+def _groups_without_gaps(loop: CountedLoop) -> Iterator[Group]:
     alike: dict[object, Group] = {}
     for access, stride in loop.strides.items():
         if not stride:
