@@ -1,7 +1,7 @@
 """Finds the functions that cannot make valid memory invalid, so that checks outlive their calls.
 
-A function is harmless if it does not synchronise and calls only harmless functions. That is
-inferred for those defined in the module, and known for a few of libc's.
+A function is `nofree` and `nosync` if it does not synchronise and calls only such functions. That
+is inferred for those defined in the module, and known for a few of libc's.
 """
 
 import re
@@ -28,29 +28,29 @@ def is_final(function: Function) -> bool:
     return not function.is_declaration and function.linkage in _FINAL
 
 
-def harmless_functions(module: Module, bodies: list[Body]) -> set[Function]:
-    harmless = {
+def nofree_nosync_functions(module: Module, bodies: list[Body]) -> set[Function]:
+    nofree_nosync = {
         function
         for function in module.functions()
         if function.is_declaration
         and (function.only_reads_memory or _is_known_nofree(function.name))
     }
     # Assume the best of each definition, then spread the blame from callee to caller.
-    harmless.update(body.function for body in bodies if is_final(body.function))
+    nofree_nosync.update(body.function for body in bodies if is_final(body.function))
     callers: dict[Function, list[Function]] = {}
-    harmful = []
+    disproved = []
     for body in bodies:
         for step in _steps_that_can_return(body):
-            if isinstance(step, Call) and step.callee in harmless:
+            if isinstance(step, Call) and step.callee in nofree_nosync:
                 callers.setdefault(step.callee, []).append(body.function)
             elif isinstance(step, Call | Synchronisation):
-                harmful.append(body.function)
+                disproved.append(body.function)
                 break
-    while harmful:
-        if (function := harmful.pop()) in harmless:
-            harmless.remove(function)
-            harmful += callers.get(function, [])
-    return harmless
+    while disproved:
+        if (function := disproved.pop()) in nofree_nosync:
+            nofree_nosync.remove(function)
+            disproved += callers.get(function, [])
+    return nofree_nosync
 
 
 def _is_known_nofree(name: str) -> bool:

@@ -3,7 +3,7 @@
 checks.py -> conditions.py (UBSan, MSan), addresses.py (ASan) -> wide.py, copies.py -> removal.py
 """
 
-from redzone.analysis.effects import harmless_functions
+from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.graph import Graph
 from redzone.analysis.numbering import Numbering
 from redzone.analysis.steps import Body
@@ -36,7 +36,7 @@ def prune(module: Module, policy: str, account: Account | None = None) -> None:
         names = module.names()
         defined = (function for function in module.functions() if not function.is_declaration)
         bodies = {function: Body(module, function, names, sees_all=True) for function in defined}
-    harmless = harmless_functions(module, [*bodies.values()])
+    nofree_nosync = nofree_nosync_functions(module, [*bodies.values()])
     if is_sound:
         describe_handlers(module)
 
@@ -52,7 +52,7 @@ def prune(module: Module, policy: str, account: Account | None = None) -> None:
             numbering = Numbering(module, function, graph)
             orphans = drop_implied(builder, graph, numbering, checks)
             if body:
-                _prune_asan(builder, Tests(body, numbering, checks, harmless), checks)
+                _prune_asan(builder, Tests(body, numbering, checks, nofree_nosync), checks)
         else:
             desan.drop_later_reads(checks, subjects)
         remove(builder, [check for check in checks if check.fate.action == "removed"], orphans)

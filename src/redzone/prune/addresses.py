@@ -38,11 +38,11 @@ class Tests:
     """Rewrites the body's steps, so that its accesses are the checks."""
 
     def __init__(
-        self, body: Body, numbering: Numbering, checks: list[Check], harmless: set[Function]
+        self, body: Body, numbering: Numbering, checks: list[Check], nofree_nosync: set[Function]
     ) -> None:
         self.body = body
         self.of: dict[Access, Test] = {}
-        self._harmless = harmless
+        self._nofree_nosync = nofree_nosync
         found = dict(filter(None, (_test_of(c) for c in checks if c.sanitizer == ASAN)))
         is_shadow: dict[Value, bool] = {}
         for block, steps in enumerate(body.steps):
@@ -60,7 +60,7 @@ class Tests:
 
     def invalidates(self, step: Step) -> bool:
         if isinstance(step, Call):
-            return step.callee not in self._harmless
+            return step.callee not in self._nofree_nosync
         return isinstance(step, Synchronisation)
 
     def drop_repeats(self) -> list[Access]:

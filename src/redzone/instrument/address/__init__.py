@@ -1,6 +1,6 @@
 """Address mode: red zones around every object, and a check before every access that needs one."""
 
-from redzone.analysis.effects import harmless_functions
+from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
 from redzone.instrument import Optimise
@@ -34,7 +34,7 @@ def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> M
         copy_value_parameters(module, function)
     bodies = _bodies(module)
     unit = Unit(
-        Runtime(module), options, harmless_functions(module, bodies), Escapes(bodies), arrays
+        Runtime(module), options, nofree_nosync_functions(module, bodies), Escapes(bodies), arrays
     )
     # Escape analysis looks into callees, so no function may change until all have been planned.
     for apply in [instrument_function(unit, body) for body in bodies]:

@@ -20,7 +20,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
 
     def invalidates(step: Step) -> bool:
         if isinstance(step, Call):
-            return step.callee not in unit.harmless
+            return step.callee not in unit.nofree_nosync
         if isinstance(step, Lifetime):
             return not step.begins and step.local in locals_.framed
         return isinstance(step, Synchronisation)

@@ -13,11 +13,13 @@ _POISONS = re.compile(r"__asan_poison_memory_region|__sanitizer_(annotate|copy)_
 
 
 class Poisoning:
-    def __init__(self, module: Module, harmless: set[Function]) -> None:
+    def __init__(self, module: Module, nofree_nosync: set[Function]) -> None:
         self._poisons_regions = bool(module.function("__asan_poison_memory_region"))
         self._poisoners = {f for f in module.functions() if _POISONS.fullmatch(f.name)}
         self._keep_no_pointer = {
-            f for f in module.functions() if f.is_intrinsic or (f.is_declaration and f in harmless)
+            f
+            for f in module.functions()
+            if f.is_intrinsic or (f.is_declaration and f in nofree_nosync)
         }
         self._handed_to = cache(self._find_receivers)
 

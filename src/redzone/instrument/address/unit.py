@@ -16,18 +16,18 @@ class Unit:
         self,
         runtime: Runtime,
         options: AddressOptions,
-        harmless: set[Function],
+        nofree_nosync: set[Function],
         escapes: Escapes,
         arrays: list[Array],
     ) -> None:
         self.module = module = runtime.module
         self.runtime = runtime
         self.options = options
-        self.harmless = harmless
+        self.nofree_nosync = nofree_nosync
         self.escapes = escapes
         self.arrays = arrays
         self.globals = Globals(module, options.unpadded_globals, "no_sanitize_address")
-        self.poisoning = Poisoning(module, harmless)
+        self.poisoning = Poisoning(module, nofree_nosync)
         self.builder = Builder(module)
         self.notes = Notes(module)
         machine = aarch64 if module.is_for_aarch64 else x86_64

@@ -1,6 +1,6 @@
 """Race mode: a test before every access that another thread could see, and atomics that order."""
 
-from redzone.analysis.effects import harmless_functions
+from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
 from redzone.instrument import Optimise
@@ -23,7 +23,7 @@ def add_checks(module: Module, optimise: Optimise, options: RaceOptions) -> Modu
 
     names, checked = module.names(), set(checked_functions(module, _MARK))
     bodies = [Body(module, function, names) for function in changeable_functions(module)]
-    unit = Unit(Runtime(module), options, harmless_functions(module, bodies), Escapes(bodies))
+    unit = Unit(Runtime(module), options, nofree_nosync_functions(module, bodies), Escapes(bodies))
     # Escape analysis looks into callees, so no function may change until all have been planned.
     for apply in [instrument_function(unit, body) for body in bodies if body.function in checked]:
         apply()

@@ -19,7 +19,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
 
     def synchronises(step: Step) -> bool:
         if isinstance(step, Call):
-            return step.callee not in unit.harmless
+            return step.callee not in unit.nofree_nosync
         return isinstance(step, Synchronisation)
 
     scopes, options = Scopes(body), unit.options

@@ -9,12 +9,12 @@ from redzone.llvm import Builder, Function
 
 class Unit:
     def __init__(
-        self, runtime: Runtime, options: RaceOptions, harmless: set[Function], escapes: Escapes
+        self, runtime: Runtime, options: RaceOptions, nofree_nosync: set[Function], escapes: Escapes
     ) -> None:
         self.module = runtime.module
         self.runtime = runtime
         self.options = options
-        self.harmless = harmless  # the functions that never synchronise
+        self.nofree_nosync = nofree_nosync
         self.escapes = escapes
         self.builder = Builder(self.module)
         self.assembly = Assembly(self.builder, runtime)

@@ -3,7 +3,7 @@
 On x86-64 only the heap has tags. On AArch64 locals and globals have them too.
 """
 
-from redzone.analysis.effects import harmless_functions
+from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
 from redzone.instrument import Optimise
@@ -31,11 +31,11 @@ def add_checks(module: Module, optimise: Optimise, options: TagOptions) -> Modul
     for function in functions * tags_all:
         copy_value_parameters(module, function)
     bodies = [Body(module, function, names) for function in functions]
-    harmless, escapes = harmless_functions(module, bodies), Escapes(bodies)
+    nofree_nosync, escapes = nofree_nosync_functions(module, bodies), Escapes(bodies)
     # Escape analysis looks into callees, so no function may change until all have been planned.
     plans = [locals.plan(body, escapes) if tags_all else None for body in bodies]
     known = Globals(module, options.unpadded_globals, "no_sanitize_hwaddress") if tags_all else None
-    checker = checks.Checker(runtime, harmless, known, options)
+    checker = checks.Checker(runtime, nofree_nosync, known, options)
     for body, plan in zip(bodies, plans, strict=True):
         checker.check(body, plan)
         if plan:

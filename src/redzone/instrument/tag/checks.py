@@ -74,14 +74,14 @@ class Checker:
     def __init__(
         self,
         runtime: Runtime,
-        harmless: set[Function],
+        nofree_nosync: set[Function],
         globals_: Globals | None,
         options: TagOptions,
     ) -> None:
         self._runtime = runtime
         self._module = module = runtime.module
         self._builder = Builder(module)
-        self._harmless = harmless
+        self._nofree_nosync = nofree_nosync
         self._globals = globals_
         self._options = options
         self._is_x86 = not module.is_for_aarch64
@@ -96,7 +96,7 @@ class Checker:
 
         def invalidates(step: Step) -> bool:
             if isinstance(step, Call):
-                return step.callee not in self._harmless
+                return step.callee not in self._nofree_nosync
             if isinstance(step, Lifetime):
                 return bool(plan) and not step.begins
             return isinstance(step, Synchronisation)

@@ -14,7 +14,13 @@ from redzone.instrument.type.layouts import Layout
 from redzone.instrument.type.tags import Tag
 from redzone.llvm import Module, Opcode, Value
 
-_HARMLESS_CALLS = ("llvm.lifetime.", "llvm.memcpy", "llvm.memmove", "llvm.memset", "redzone.type.")
+_NON_ESCAPING_CALLS = (
+    "llvm.lifetime.",
+    "llvm.memcpy",
+    "llvm.memmove",
+    "llvm.memset",
+    "redzone.type.",
+)
 _MOST_COMPARED = 256  # distinct accesses, as each is compared with each
 
 _Use = tuple[int | None, Tag]  # at an offset, or at one that varies
@@ -48,7 +54,7 @@ def _escapes(local: Value, names: dict[Value, str]) -> bool:
             if opcode == Opcode.GEP:
                 pending.append(user)
             elif opcode == Opcode.CALL:
-                if not names.get(user.callee, "").startswith(_HARMLESS_CALLS):
+                if not names.get(user.callee, "").startswith(_NON_ESCAPING_CALLS):
                     return True
             elif opcode == Opcode.STORE:
                 if user.operand(0) == pointer:
