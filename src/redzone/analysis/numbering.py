@@ -1,8 +1,8 @@
 """Tells which values are equal in unoptimised code, which loads each variable anew for each use.
 
-    store p, slot
-    a = load slot; x = &a->next         x and y are both &p->next
-    b = load slot; y = &b->next
+    store p, local
+    a = load local; x = &a->next        x and y are both &p->next
+    b = load local; y = &b->next
 
 A value's representative is only a name for it: it need not be available where the value is.
 Optimised code has had this done to it, and there each value stands for itself.
@@ -70,12 +70,12 @@ class Numbering:
         return self._by_shape.setdefault(shape, value)
 
     def _store_read_by(self, load: Value) -> Value | None:
-        slot = load.operand(0)
-        if slot.opcode != Opcode.ALLOCA or load.is_volatile:
+        local = load.operand(0)
+        if local.opcode != Opcode.ALLOCA or load.is_volatile:
             return None
-        if slot not in self._stores:
-            self._stores[slot] = only_store(slot)
-        store = self._stores[slot]
+        if local not in self._stores:
+            self._stores[local] = only_store(local)
+        store = self._stores[local]
         if store and store.operand(0).type == load.type and self._precedes(store, load):
             return store
         return None
@@ -90,15 +90,15 @@ class Numbering:
         return self._positions[first] < self._positions[second]
 
 
-def only_store(slot: Value) -> Value | None:
+def only_store(local: Value) -> Value | None:
     """The one instruction that writes a local, if all its other uses read it."""
     writers = [
         user
-        for user in slot.users()
+        for user in local.users()
         if user.opcode != Opcode.LOAD
         and not (user.opcode == Opcode.CALL and user.callee.name.startswith("llvm.lifetime."))
     ]
     is_plain = (
-        len(writers) == 1 and writers[0].opcode == Opcode.STORE and writers[0].operand(0) != slot
+        len(writers) == 1 and writers[0].opcode == Opcode.STORE and writers[0].operand(0) != local
     )
     return writers[0] if is_plain else None

@@ -178,7 +178,7 @@ class Builder:
     def stack_pointer(self) -> Value:
         return self.call(self.module.intrinsic("llvm.stacksave", self.module.pointer))
 
-    def return_slot(self) -> Value:
+    def address_of_return_address(self) -> Value:
         """Where the function's return address is."""
         return self.call(self.module.intrinsic("llvm.addressofreturnaddress", self.module.pointer))
 

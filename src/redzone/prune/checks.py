@@ -202,10 +202,10 @@ def _detour(graph: Graph, head: int, first: int, passed: int, report: Value) -> 
 def _serves_a_report(instruction: Value) -> bool:
     opcode = instruction.opcode
     if opcode == Opcode.STORE:  # a wide operand is passed in a temporary
-        slot = instruction.operand(1)
-        return slot.opcode == Opcode.ALLOCA and all(
+        local = instruction.operand(1)
+        return local.opcode == Opcode.ALLOCA and all(
             user.opcode in (Opcode.STORE, Opcode.PTR_TO_INT) and user.block == instruction.block
-            for user in slot.users()
+            for user in local.users()
         )
     if opcode == Opcode.LOAD:
         return not instruction.is_volatile

@@ -178,11 +178,11 @@ class _Objects:
 
     def _stored_value(self, value: Value) -> Value:
         """See through a variable that is set only once: unoptimised code keeps all in memory."""
-        if value.opcode != Opcode.LOAD or (slot := value.operand(0)) not in self._locals.fixed:
+        if value.opcode != Opcode.LOAD or (alloca := value.operand(0)) not in self._locals.fixed:
             return value
-        if slot not in self._stores:
-            self._stores[slot] = only_store(slot)
-        store = self._stores[slot]
+        if alloca not in self._stores:
+            self._stores[alloca] = only_store(alloca)
+        store = self._stores[alloca]
         if not store or value.is_volatile or store.operand(0).type != value.type:
             return value
         return store.operand(0) if self._body.always_precedes(store, value) else value

@@ -67,7 +67,7 @@ def _mark_region(runtime: Runtime, function: Function) -> None:
     builder.before(_first_step(function))
     address, depth = count()
     seal = builder.add(builder.word(record), _SEAL)
-    fields = seal, builder.return_slot(), _name_of(module, function), depth
+    fields = seal, builder.address_of_return_address(), _name_of(module, function), depth
     for index, field in enumerate(fields):
         builder.store(field, builder.offset(record, 8 * index), is_volatile=True)
     builder.store(builder.add(depth, 1), address, is_volatile=True)

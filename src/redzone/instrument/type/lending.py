@@ -98,6 +98,6 @@ def _receive_parameters(runtime: Runtime, builder: Builder, function: Function) 
         return
     first = next(i for i in function.blocks()[0].instructions() if i.opcode != Opcode.ALLOCA)
     builder.before(first, module.location_of(function))
-    caller = builder.load(module.pointer, builder.return_slot())
+    caller = builder.load(module.pointer, builder.address_of_return_address())
     for pointer in pointers:
         runtime.call(builder, "type_receive", function, caller, pointer)

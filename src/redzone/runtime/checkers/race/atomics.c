@@ -28,7 +28,7 @@ RZ_INLINE void record_atomic(rz_racer *self, const void *frame, uintptr_t addres
 // An update continues every release sequence. A store ends them, though by C11 not those that its
 // own thread heads. After a release fence, a relaxed write releases what came before the fence.
 RZ_INLINE void publish(rz_racer *self, rz_key key, bool is_update, int order) {
-  uint64_t own_bit = (uint64_t)1 << self->slot % 64;
+  uint64_t own_bit = (uint64_t)1 << self->component % 64;
   struct rz_sync *sync = is_update ? NULL : rz_sync_find(key);
   if (sync && (releases(order) || !(sync->releasers & own_bit)))
     rz_sync_clear(sync);

@@ -33,7 +33,7 @@ static RZ_ASIDE uint64_t take_batch(rz_racer *self) {
     rz_history_wipe();
   }
   rz_batches[first / BATCH % BATCHES_IN_LAP] =
-      (struct rz_batch){rz_race_owner(self)->id, self->slot, first >> RZ_MOMENT_BITS};
+      (struct rz_batch){rz_race_owner(self)->id, self->component, first >> RZ_MOMENT_BITS};
   atomic_thread_fence(memory_order_release);
   return first + 1; // so that no stamp is 0
 }
@@ -42,7 +42,7 @@ RZ_ASIDE rz_cell rz_moment_begin(rz_racer *self) {
   uint64_t moment = self->moment + 1;
   if (RZ_UNLIKELY(!self->moment || moment % BATCH == 0 || moment < latest_cut))
     moment = take_batch(self);
-  self->moment = self->clock.times[self->slot] = moment;
+  self->moment = self->clock.times[self->component] = moment;
   rz_cell stamp = moment << RZ_MOMENT_SHIFT;
   atomic_store_explicit(&self->stamp, stamp, memory_order_relaxed);
   return stamp;

@@ -10,7 +10,7 @@ enum { RZ_BATCH_BITS = 10, RZ_BATCH_SHIFT = RZ_MOMENT_SHIFT + RZ_BATCH_BITS };
 
 struct rz_batch {
   rz_thread_id thread;
-  uint16_t slot;
+  uint16_t component;
   uint16_t lap; // the high bits of its moments
 };
 extern struct rz_batch *rz_batches;
@@ -35,5 +35,5 @@ RZ_INLINE bool rz_happened_before(const rz_racer *self, rz_cell cell, rz_cell ow
     return true;
   struct rz_batch batch = rz_batch_of(cell);
   uint64_t moment = (uint64_t)batch.lap << RZ_MOMENT_BITS | cell >> RZ_MOMENT_SHIFT;
-  return self->clock.times[batch.slot] >= moment;
+  return self->clock.times[batch.component] >= moment;
 }

@@ -6,47 +6,48 @@
 RZ_THREAD_LOCAL rz_racer *rz_own_racer;
 RZ_THREAD_LOCAL bool rz_is_busy;
 RZ_THREAD_LOCAL int rz_ignore_depth;
-struct rz_lock rz_slots_lock;
+struct rz_lock rz_components_lock;
 
-// The slots of ended threads, oldest first. Each makes every clock wider, so they are limited.
+// The components of ended threads, oldest first. Each makes every clock wider, so they are limited.
 enum { MOST_RETIRED = 1024 };
-static struct retired_slot {
-  uint16_t slot;
+static struct retired_component {
+  uint16_t component;
   uint64_t last_moment;
-} retired[RZ_SLOT_LIMIT];
-static size_t retired_count, slot_count;
+} retired[RZ_COMPONENT_LIMIT];
+static size_t retired_count, component_count;
 
-static size_t live_count(void) { return slot_count - retired_count; }
+static size_t live_count(void) { return component_count - retired_count; }
 
-static bool knows_all_of(const rz_racer *racer, struct retired_slot slot) {
-  return racer->clock.times[slot.slot] >= slot.last_moment;
+static bool knows_all_of(const rz_racer *racer, struct retired_component ended) {
+  return racer->clock.times[ended.component] >= ended.last_moment;
 }
 
-// A thread that comes after all that a slot has done can go on with it, and nothing is lost.
-static struct retired_slot choose_slot(const rz_racer *racer) {
+// A thread that comes after all that a component has done can go on with it, and nothing is lost.
+static struct retired_component choose_component(const rz_racer *racer) {
   size_t index = 0;
   while (index < retired_count && !knows_all_of(racer, retired[index]))
     index++;
   if (index == retired_count) {
-    if (retired_count < MOST_RETIRED && slot_count < RZ_SLOT_LIMIT)
-      return (struct retired_slot){slot_count++, 0};
+    if (retired_count < MOST_RETIRED && component_count < RZ_COMPONENT_LIMIT)
+      return (struct retired_component){component_count++, 0};
     if (!retired_count)
       RZ_FAIL("race mode cannot follow more than 65,536 threads at once.");
     rz_limit_reached(RZ_LIMIT_ENDED_THREADS);
     index = 0;
   }
-  struct retired_slot chosen = retired[index];
+  struct retired_component chosen = retired[index];
   for (retired_count--; index < retired_count; index++)
     retired[index] = retired[index + 1];
   return chosen;
 }
 
-static void take_slot(rz_racer *racer) {
-  struct retired_slot chosen = choose_slot(racer);
-  racer->slot = chosen.slot;
-  racer->has_slot = true;
-  racer->clock.width = rz_max(racer->clock.width, chosen.slot + 1);
-  racer->clock.times[chosen.slot] = rz_max(racer->clock.times[chosen.slot], chosen.last_moment);
+static void take_component(rz_racer *racer) {
+  struct retired_component chosen = choose_component(racer);
+  racer->component = chosen.component;
+  racer->has_component = true;
+  racer->clock.width = rz_max(racer->clock.width, chosen.component + 1);
+  racer->clock.times[chosen.component] =
+      rz_max(racer->clock.times[chosen.component], chosen.last_moment);
 }
 
 // A thread's record keeps its memory for the next thread that has it.
@@ -54,8 +55,8 @@ static void reset_racer(rz_racer *racer) {
   struct rz_clock *clocks[] = {&racer->clock, &racer->fenced, &racer->unfenced};
   for (size_t i = 0; i < RZ_COUNT(clocks); i++) {
     if (!clocks[i]->times)
-      *clocks[i] = (struct rz_clock){rz_private_memory(RZ_SLOT_LIMIT * sizeof(uint64_t)),
-                                     .room = RZ_SLOT_LIMIT};
+      *clocks[i] = (struct rz_clock){rz_private_memory(RZ_COMPONENT_LIMIT * sizeof(uint64_t)),
+                                     .room = RZ_COMPONENT_LIMIT};
     rz_clock_clear(clocks[i]);
   }
   for (size_t i = 0; i < RZ_REMEMBERED_KEYS; i++)
@@ -71,23 +72,23 @@ void rz_racer_prepare(rz_racer *child, rz_racer *creator) {
   reset_racer(child);
   rz_clock_copy(&child->clock, &creator->clock);
   rz_end_moment(creator);
-  rz_lock(&rz_slots_lock);
+  rz_lock(&rz_components_lock);
   rz_racer_end_solo(creator);
-  take_slot(child);
-  rz_unlock(&rz_slots_lock);
+  take_component(child);
+  rz_unlock(&rz_components_lock);
 }
 
 // The main thread, or one that libc has started for its own purposes.
 static void adopt(rz_racer *self) {
   reset_racer(self);
   rz_acquire_everything(self);
-  rz_lock(&rz_slots_lock);
+  rz_lock(&rz_components_lock);
   RZ_FOR_EACH_THREAD (thread) {
-    if (rz_race_thread(thread)->has_slot)
+    if (rz_race_thread(thread)->has_component)
       rz_racer_end_solo(rz_race_thread(thread));
   }
-  take_slot(self);
-  rz_unlock(&rz_slots_lock);
+  take_component(self);
+  rz_unlock(&rz_components_lock);
   rz_racer_try_solo(self);
 }
 
@@ -96,7 +97,7 @@ RZ_COLD rz_racer *rz_racer_attach(void) {
   if (!thread)
     return NULL;
   rz_become_busy();
-  if (!rz_race_thread(thread)->has_slot)
+  if (!rz_race_thread(thread)->has_component)
     adopt(rz_race_thread(thread));
   rz_own_racer = rz_race_thread(thread);
   rz_filter_use(rz_race_thread(thread)->filter);
@@ -105,15 +106,16 @@ RZ_COLD rz_racer *rz_racer_attach(void) {
 }
 
 void rz_racer_retire(rz_racer *racer) {
-  rz_lock(&rz_slots_lock);
-  if (racer->has_slot)
-    retired[retired_count++] = (struct retired_slot){racer->slot, racer->clock.times[racer->slot]};
-  racer->has_slot = false;
-  rz_unlock(&rz_slots_lock);
+  rz_lock(&rz_components_lock);
+  if (racer->has_component)
+    retired[retired_count++] =
+        (struct retired_component){racer->component, racer->clock.times[racer->component]};
+  racer->has_component = false;
+  rz_unlock(&rz_components_lock);
 }
 
 void rz_racer_try_solo(rz_racer *self) {
-  rz_lock(&rz_slots_lock);
+  rz_lock(&rz_components_lock);
   bool is_solo = live_count() == 1;
   for (size_t i = 0; is_solo && i < retired_count; i++)
     is_solo = knows_all_of(self, retired[i]);
@@ -121,7 +123,7 @@ void rz_racer_try_solo(rz_racer *self) {
     self->is_solo = true;
     rz_filter_switch(self->filter, false);
   }
-  rz_unlock(&rz_slots_lock);
+  rz_unlock(&rz_components_lock);
 }
 
 void rz_racer_end_solo(rz_racer *racer) {
@@ -130,10 +132,10 @@ void rz_racer_end_solo(rz_racer *racer) {
 }
 
 void rz_acquire_everything(rz_racer *self) {
-  rz_lock(&rz_slots_lock);
+  rz_lock(&rz_components_lock);
   uint64_t now = rz_moments_cut();
-  for (size_t slot = 0; slot < slot_count; slot++)
-    self->clock.times[slot] = now;
-  self->clock.width = slot_count;
-  rz_unlock(&rz_slots_lock);
+  for (size_t component = 0; component < component_count; component++)
+    self->clock.times[component] = now;
+  self->clock.width = component_count;
+  rz_unlock(&rz_components_lock);
 }

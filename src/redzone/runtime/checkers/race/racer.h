@@ -16,12 +16,12 @@ extern RZ_THREAD_LOCAL _Atomic uint64_t rz_waiting_signals;
 // While this is not 0, the program has asked for this thread's accesses to be ignored.
 extern RZ_THREAD_LOCAL int rz_ignore_depth;
 
-extern struct rz_lock rz_slots_lock;
+extern struct rz_lock rz_components_lock;
 
 // Set rz_own_racer, unless the thread has ended or is busy. Returns it.
 rz_racer *rz_racer_attach(void);
 
-// Give a thread that is about to start a slot, and all that its creator knows.
+// Give a thread that is about to start a component, and all that its creator knows.
 void rz_racer_prepare(rz_racer *child, rz_racer *creator);
 void rz_racer_retire(rz_racer *racer);
 

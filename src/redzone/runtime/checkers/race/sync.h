@@ -14,7 +14,7 @@ struct rz_sync {
   rz_key key;
   struct rz_clock clock;
   union {
-    uint64_t releasers; // of an atomic: a bit for each slot, modulo 64, that heads a sequence
+    uint64_t releasers; // of an atomic: a bit for each component, modulo 64, that heads a sequence
     struct rz_barrier barrier;
     bool is_held; // of an OpenMP lock
   };

@@ -26,8 +26,8 @@ enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64 };
 typedef struct rz_race_thread {
   _Atomic rz_cell stamp; // its moment, placed as in a cell; 0 until the next access starts one
   atomic_bool is_solo;
-  bool has_slot;
-  uint16_t slot;
+  bool has_component;
+  uint16_t component;
   unsigned race_count;
   struct rz_filter *filter;
   uint64_t moment; // its latest

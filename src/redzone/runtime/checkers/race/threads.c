@@ -70,13 +70,13 @@ static RZ_THREAD_LOCAL bool was_busy_at_fork;
 void race_on_fork_lock_innermost(void) {
   was_busy_at_fork = rz_is_busy;
   rz_become_busy();
-  rz_lock(&rz_slots_lock);
+  rz_lock(&rz_components_lock);
   rz_stripes_lock_all();
 }
 
 void race_on_fork_unlock(void) {
   rz_stripes_unlock_all();
-  rz_unlock(&rz_slots_lock);
+  rz_unlock(&rz_components_lock);
   if (!was_busy_at_fork)
     rz_become_idle();
 }

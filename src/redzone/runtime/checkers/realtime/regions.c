@@ -23,7 +23,7 @@ static void search_range(struct region_search *search, struct rz_range range, bo
   for (uintptr_t at = range.begin; at + sizeof(struct rz_region) <= range.end; at += sizeof at) {
     const struct rz_region *region = (const struct rz_region *)at;
     if (region->seal != at + RZ_REGION_SEAL ||
-        (is_one_frame && region->return_slot != range.end - sizeof at))
+        (is_one_frame && region->return_address_at != range.end - sizeof at))
       continue;
     search->missing -= search->missing > 0;
     if (!search->outermost || region->depth < search->outermost->depth)

@@ -8,8 +8,8 @@
 
 // instrument/realtime/regions.py writes it.
 struct rz_region {
-  uintptr_t seal;        // its own address plus RZ_REGION_SEAL, until the function is left
-  uintptr_t return_slot; // where its frame's return address is
+  uintptr_t seal;              // its own address plus RZ_REGION_SEAL, until the function is left
+  uintptr_t return_address_at; // in its frame
   const char *name;
   size_t depth; // how many the thread had entered before
 };
