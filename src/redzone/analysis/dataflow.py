@@ -9,10 +9,10 @@ EVERYTHING = -1
 
 
 class Transfer(NamedTuple):
-    """What a block does: it forgets the facts that are not `kept`, then adds those `made`."""
+    """What a block does: it forgets the facts in `kill`, then adds those in `gen`."""
 
-    kept: int
-    made: int
+    gen: int
+    kill: int
 
 
 def facts_on_every_path(graph: Graph, transfers: list[Transfer]) -> list[int]:
@@ -28,7 +28,7 @@ def facts_on_every_path(graph: Graph, transfers: list[Transfer]) -> list[int]:
         for predecessor in graph.predecessors[block]:
             facts &= at_end[predecessor]
         at_start[block] = facts
-        facts = facts & transfers[block].kept | transfers[block].made
+        facts = facts & ~transfers[block].kill | transfers[block].gen
         if facts != at_end[block]:
             at_end[block] = facts
             for successor in graph.successors[block]:

@@ -31,15 +31,15 @@ def drop_known(
 
     transfers = []
     for steps in body.steps:
-        kept, made = EVERYTHING, 0
+        gen = kill = 0
         for step in steps:
             if step in barriers:
-                kept = made = 0
+                gen, kill = 0, EVERYTHING
             elif step in facts:
-                made |= facts[step][0]
+                gen |= facts[step][0]
             elif invalidates(step):
-                kept = made = 0
-        transfers.append(Transfer(kept, made))
+                gen, kill = 0, EVERYTHING
+        transfers.append(Transfer(gen, kill))
 
     redundant = set()
     for steps, known in zip(body.steps, facts_on_every_path(body.graph, transfers), strict=True):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from redzone.analysis.dataflow import EVERYTHING, Transfer, facts_on_every_path
+from redzone.analysis.dataflow import Transfer, facts_on_every_path
 from redzone.analysis.steps import Access, Body, Call, Lifetime
 from redzone.llvm import Opcode, Value
 
@@ -71,11 +71,12 @@ class Scopes:
 
         transfers = []
         for steps in self._body.steps:
-            kept, made = EVERYTHING, 0
+            gen = kill = 0
             for step in steps:
                 if isinstance(step, Lifetime):
-                    kept, made = after(step, kept), after(step, made)
-            transfers.append(Transfer(kept, made))
+                    gen = after(step, gen)
+                    kill |= self._bits.get(step.local, 0)
+            transfers.append(Transfer(gen, kill))
         found = {}
         for steps, facts in zip(
             self._body.steps, facts_on_every_path(self._body.graph, transfers), strict=True

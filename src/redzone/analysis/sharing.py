@@ -41,13 +41,13 @@ def share_shadow(
     numbers: dict[Step, int] = {group[0]: number for number, group in enumerate(candidates)}
     transfers = []
     for steps in body.steps:
-        kept, made = EVERYTHING, 0
+        gen = kill = 0
         for step in steps:
             if step in numbers:
-                made |= 1 << numbers[step]
+                gen |= 1 << numbers[step]
             elif invalidates(step):
-                kept = made = 0
-        transfers.append(Transfer(kept, made))
+                gen, kill = 0, EVERYTHING
+        transfers.append(Transfer(gen, kill))
 
     led_by: dict[int, Family] = {}
     leaders: dict[object, int] = {}  # for each base, a bit for each group that loads its shadow

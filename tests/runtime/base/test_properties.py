@@ -53,7 +53,7 @@ def test_a_dominator_is_on_every_path(graph):
 @given(graphs(), st.lists(st.sampled_from(["keeps", "makes", "kills"]), min_size=10, max_size=10))
 def test_a_fact_holds_unless_some_path_arrives_without_it(graph, roles):
     roles = roles[: len(graph.blocks)]
-    transfers = [Transfer(kept=role != "kills", made=role == "makes") for role in roles]
+    transfers = [Transfer(gen=role == "makes", kill=role == "kills") for role in roles]
     after_kills = [
         s for b, role in enumerate(roles) if role == "kills" for s in graph.successors[b]
     ]
