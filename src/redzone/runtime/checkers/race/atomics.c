@@ -104,7 +104,7 @@ RZ_EXPORT void __redzone_atomic_fence(int order) {
       rz_clock_join(&self->clock, &self->unfenced);
     if (releases(order)) {
       rz_clock_join(&self->fenced, &self->clock);
-      rz_end_moment(self);
+      rz_end_epoch(self);
     }
   }
 }

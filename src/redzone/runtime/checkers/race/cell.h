@@ -2,7 +2,7 @@
 // One without bytes is vacant, and 0 also says that no more of the granule's cells follow.
 //
 //   63        34 33      10    9       8     7     0
-//   |  moment   |   site   | plain | write | bytes |
+//   |  epoch   |   site   | plain | write | bytes |
 #pragma once
 
 #include "base/base.h"
@@ -17,8 +17,8 @@ enum {
   RZ_CELL_KIND = RZ_CELL_WRITE | RZ_CELL_PLAIN,
   RZ_SITE_SHIFT = 10,
   RZ_SITE_BITS = 24,
-  RZ_MOMENT_SHIFT = RZ_SITE_SHIFT + RZ_SITE_BITS,
-  RZ_MOMENT_BITS = 64 - RZ_MOMENT_SHIFT, // the low ones of its number
+  RZ_EPOCH_SHIFT = RZ_SITE_SHIFT + RZ_SITE_BITS,
+  RZ_EPOCH_BITS = 64 - RZ_EPOCH_SHIFT, // the low ones of its number
 };
 
 #define RZ_CELL_SITE ((((rz_cell)1 << RZ_SITE_BITS) - 1) << RZ_SITE_SHIFT)

@@ -1,8 +1,8 @@
 // Vector clocks.
 //
-// Each live thread has a component of every clock, and its life is cut into moments: one ends at
-// each release. Moments are numbered from one counter, so those of a component rise, also from one
-// of its threads to the next. A clock holds, for each component, the latest moment that is known to
+// Each live thread has a component of every clock, and its life is cut into epochs: one ends at
+// each release. Epochs are numbered from one counter, so those of a component rise, also from one
+// of its threads to the next. A clock holds, for each component, the latest epoch that is known to
 // have happened before.
 #pragma once
 

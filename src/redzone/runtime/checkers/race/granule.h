@@ -6,8 +6,8 @@
 #pragma once
 
 #include "checkers/race/access.h"
+#include "checkers/race/epochs.h"
 #include "checkers/race/history.h"
-#include "checkers/race/moments.h"
 
 RZ_INLINE uint32_t site_of(rz_racer *self, struct rz_access *access) {
   if (access->site_number)
@@ -25,8 +25,8 @@ RZ_INLINE uint32_t site_of(rz_racer *self, struct rz_access *access) {
 
 // What a walk over a granule's cells has found, for an access like `probe`: a cell without a site.
 struct survey {
-  unsigned known;         // the accesses of this moment, as filter.h has them
-  _Atomic rz_cell *twin;  // a cell of this moment and kind
+  unsigned known;         // the accesses of this epoch, as filter.h has them
+  _Atomic rz_cell *twin;  // a cell of this epoch and kind
   _Atomic rz_cell *spare; // a cell that holds nothing which the access does not cover
   rz_cell old_spare;
   rz_cell rival; // a cell that it races with
@@ -37,7 +37,7 @@ struct survey {
 RZ_INLINE bool weigh(const rz_racer *self, rz_cell probe, _Atomic rz_cell *at, rz_cell old,
                      struct survey *survey) {
   rz_cell overlap = old & probe & RZ_CELL_BYTES;
-  if ((old ^ probe) >> RZ_MOMENT_SHIFT == 0) {
+  if ((old ^ probe) >> RZ_EPOCH_SHIFT == 0) {
     survey->known |= probe & ~old & RZ_CELL_PLAIN ? 0 : rz_accesses_of(old);
     if (!((old ^ probe) & RZ_CELL_KIND)) {
       survey->twin = at;
@@ -108,7 +108,7 @@ RZ_INLINE bool merge(_Atomic rz_cell *twin, rz_cell cell) {
   return site;
 }
 
-// Returns what the granule's history now has of this moment, or some of that.
+// Returns what the granule's history now has of this epoch, or some of that.
 RZ_INLINE unsigned rz_granule_record(rz_racer *self, struct rz_access *access, uintptr_t granule,
                                      rz_cell probe) {
   struct rz_chunk *chunk = rz_chunk_for(granule);

@@ -1,14 +1,14 @@
 // Start-up, and what the shared runtime says of memory.
 #include "base/options.h"
 #include "checkers/race/access.h"
+#include "checkers/race/epochs.h"
 #include "checkers/race/history.h"
 #include "checkers/race/modules.h"
-#include "checkers/race/moments.h"
 #include "checkers/race/sync.h"
 
 void race_on_prepare(void) {
   rz_history_init();
-  rz_moments_init();
+  rz_epochs_init();
   rz_sites_init();
   rz_syncs_init();
   rz_races_init();

@@ -1,7 +1,7 @@
 #include "checkers/race/racer.h"
 
 #include "checkers/race/caps.h"
-#include "checkers/race/moments.h"
+#include "checkers/race/epochs.h"
 
 RZ_THREAD_LOCAL rz_racer *rz_own_racer;
 RZ_THREAD_LOCAL bool rz_is_busy;
@@ -12,14 +12,14 @@ struct rz_lock rz_components_lock;
 enum { MOST_RETIRED = 1024 };
 static struct retired_component {
   uint16_t component;
-  uint64_t last_moment;
+  uint64_t last_epoch;
 } retired[RZ_COMPONENT_LIMIT];
 static size_t retired_count, component_count;
 
 static size_t live_count(void) { return component_count - retired_count; }
 
 static bool knows_all_of(const rz_racer *racer, struct retired_component ended) {
-  return racer->clock.times[ended.component] >= ended.last_moment;
+  return racer->clock.times[ended.component] >= ended.last_epoch;
 }
 
 // A thread that comes after all that a component has done can go on with it, and nothing is lost.
@@ -47,7 +47,7 @@ static void take_component(rz_racer *racer) {
   racer->has_component = true;
   racer->clock.width = rz_max(racer->clock.width, chosen.component + 1);
   racer->clock.times[chosen.component] =
-      rz_max(racer->clock.times[chosen.component], chosen.last_moment);
+      rz_max(racer->clock.times[chosen.component], chosen.last_epoch);
 }
 
 // A thread's record keeps its memory for the next thread that has it.
@@ -63,15 +63,15 @@ static void reset_racer(rz_racer *racer) {
     racer->keys[i].key = 0;
   if (!racer->filter)
     racer->filter = rz_filter_new();
-  racer->moment = 0;
+  racer->epoch = 0;
   rz_racer_end_solo(racer);
-  rz_end_moment(racer);
+  rz_end_epoch(racer);
 }
 
 void rz_racer_prepare(rz_racer *child, rz_racer *creator) {
   reset_racer(child);
   rz_clock_copy(&child->clock, &creator->clock);
-  rz_end_moment(creator);
+  rz_end_epoch(creator);
   rz_lock(&rz_components_lock);
   rz_racer_end_solo(creator);
   take_component(child);
@@ -133,7 +133,7 @@ void rz_racer_end_solo(rz_racer *racer) {
 
 void rz_acquire_everything(rz_racer *self) {
   rz_lock(&rz_components_lock);
-  uint64_t now = rz_moments_cut();
+  uint64_t now = rz_epochs_cut();
   for (size_t component = 0; component < component_count; component++)
     self->clock.times[component] = now;
   self->clock.width = component_count;

@@ -69,8 +69,8 @@ RZ_INLINE void rz_leave(rz_racer *self) {
 // Run the statement that follows with `self` as this thread's racer, unless there is nothing to do.
 #define RZ_AS_RACER(self) for (rz_racer *self = rz_enter(); self; rz_leave(self), self = NULL)
 
-// The thread has passed its clock on, so what it does next belongs to a later moment.
-RZ_INLINE void rz_end_moment(rz_racer *self) {
+// The thread has passed its clock on, so what it does next belongs to a later epoch.
+RZ_INLINE void rz_end_epoch(rz_racer *self) {
   atomic_store_explicit(&self->stamp, 0, memory_order_relaxed);
   rz_filter_empty(self->filter);
 }

@@ -12,7 +12,7 @@ struct precedent {
 
 // Whether this thread alone can have turned `before` into `after`.
 RZ_INLINE bool is_own_doing(rz_cell before, rz_cell after, rz_cell probe) {
-  return !after || (after ^ probe) >> RZ_MOMENT_SHIFT == 0 ||
+  return !after || (after ^ probe) >> RZ_EPOCH_SHIFT == 0 ||
          ((before ^ after) <= RZ_CELL_BYTES && !(after & ~before));
 }
 

@@ -1,9 +1,9 @@
 // From a pair of cells to a finding.
 #include "checkers/race/access.h"
 #include "checkers/race/annotations.h"
+#include "checkers/race/epochs.h"
 #include "checkers/race/library_order.h"
 #include "checkers/race/modules.h"
-#include "checkers/race/moments.h"
 #include "checkers/race/observers.h"
 #include "findings/finding.h"
 

@@ -203,6 +203,6 @@ struct rz_sync *rz_sync_release(rz_racer *self, rz_key key) {
   rz_sync_give(sync, &self->clock);
   if (was_known) // its own clock is no news to it
     memory->version = version_once_unlocked(stripe);
-  rz_end_moment(self);
+  rz_end_epoch(self);
   return sync;
 }

@@ -58,5 +58,5 @@ void rz_sync_take(rz_racer *self, rz_key key, bool acquires);
 void rz_sync_give(struct rz_sync *sync, const struct rz_clock *clock);
 void rz_sync_clear(struct rz_sync *sync);
 
-// The same for its own, after which its moment ends.
+// The same for its own, after which its epoch ends.
 struct rz_sync *rz_sync_release(rz_racer *self, rz_key key);

@@ -24,13 +24,13 @@ enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64 };
 
 // A thread, as race mode knows it. racer.h has the rules.
 typedef struct rz_race_thread {
-  _Atomic rz_cell stamp; // its moment, placed as in a cell; 0 until the next access starts one
+  _Atomic rz_cell stamp; // its epoch, placed as in a cell; 0 until the next access starts one
   atomic_bool is_solo;
   bool has_component;
   uint16_t component;
   unsigned race_count;
   struct rz_filter *filter;
-  uint64_t moment; // its latest
+  uint64_t epoch; // its latest
   struct rz_clock clock;
   struct rz_clock fenced;   // its clock at its last release fence
   struct rz_clock unfenced; // what its relaxed loads have read, for its next acquire fence
