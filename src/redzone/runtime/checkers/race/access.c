@@ -12,14 +12,14 @@ RZ_INLINE struct rz_access inline_access(uintptr_t address, uint32_t how,
                             .callers = callers};
 }
 
-static RZ_ASIDE void record_long(rz_racer *self, uintptr_t address, uint32_t how,
+static RZ_ASIDE void record_long(rz_thread_state *self, uintptr_t address, uint32_t how,
                                  const struct rz_frame_link *frame, rz_trace_id *callers) {
   struct rz_access access = inline_access(address, how, frame, callers);
   rz_access_record(self, &access);
 }
 
 // The inline test has failed, so the filter is not asked again.
-RZ_INLINE void record_short(rz_racer *self, struct rz_access access) {
+RZ_INLINE void record_short(rz_thread_state *self, struct rz_access access) {
   rz_cell probe = rz_stamp_of(self) | access.kind;
   uintptr_t granule = rz_align_down(access.range.begin, RZ_GRANULE);
   uint32_t bytes = ((1U << access.site.size) - 1) << access.range.begin % RZ_GRANULE;
@@ -33,7 +33,7 @@ RZ_INLINE void record_short(rz_racer *self, struct rz_access access) {
 __attribute__((used)) static RZ_ASIDE bool access_missed(uintptr_t address, uint32_t how,
                                                          const struct rz_frame_link *frame,
                                                          rz_trace_id *callers) {
-  rz_racer *self = rz_own_racer;
+  rz_thread_state *self = rz_own_state;
   if (RZ_UNLIKELY(!self || rz_is_busy))
     return !rz_is_busy;
   rz_become_busy();
@@ -50,10 +50,10 @@ __attribute__((used)) static RZ_ASIDE bool access_missed(uintptr_t address, uint
 __attribute__((used)) static void finish_access(uintptr_t address, uint32_t how,
                                                 const struct rz_frame_link *frame) {
   if (rz_is_busy) {
-    rz_leave(rz_own_racer);
+    rz_leave(rz_own_state);
     return;
   }
-  RZ_AS_RACER (self)
+  RZ_WITH_STATE (self)
     record_long(self, address, how, frame, NULL);
 }
 
@@ -62,7 +62,7 @@ RZ_ACCESS_ENTRY(__redzone_race_access, access_missed, finish_access)
 // For what a loop is about to access, in steps like `how`.
 RZ_EXPORT void __redzone_race_range(uintptr_t begin, size_t size, uint32_t how,
                                     rz_trace_id *callers) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_access access = inline_access(begin, how, __builtin_frame_address(0), callers);
     access.range.end = begin + size;
     rz_access_record(self, &access);

@@ -2,8 +2,8 @@
 // which reports what was found.
 #pragma once
 
-#include "checkers/race/racer.h"
 #include "checkers/race/sites.h"
+#include "checkers/race/thread_state.h"
 
 struct rz_access {
   struct rz_range range;
@@ -15,14 +15,14 @@ struct rz_access {
   bool is_last;         // to its memory, so the filter is of no use
 };
 
-void rz_access_record(rz_racer *self, struct rz_access *access);
+void rz_access_record(rz_thread_state *self, struct rz_access *access);
 
 // An access that an exported function, whose frame is `frame`, makes for its caller.
-RZ_INLINE void rz_access_from(rz_racer *self, const void *frame, const char *via, uintptr_t begin,
-                              size_t size, unsigned kind) {
+RZ_INLINE void rz_access_from(rz_thread_state *self, const void *frame, const char *via,
+                              uintptr_t begin, size_t size, unsigned kind) {
   struct rz_site site = {.via = via, .size = via ? 0 : size};
   rz_access_record(self, &(struct rz_access){{begin, begin + size}, kind, site, .frame = frame});
 }
 
 // Keep a race for rz_leave, unless it is known.
-RZ_ASIDE void rz_race_found(rz_racer *self, struct rz_race race);
+RZ_ASIDE void rz_race_found(rz_thread_state *self, struct rz_race race);

@@ -1,7 +1,7 @@
 #include "checkers/race/annotations.h"
 
 #include "base/real.h"
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 
 #include <stdlib.h>
 

@@ -18,8 +18,8 @@ RZ_INLINE bool acquires(int order) {
 }
 RZ_INLINE bool releases(int order) { return (order & 7) >= __ATOMIC_RELEASE; }
 
-RZ_INLINE void record_atomic(rz_racer *self, const void *frame, uintptr_t address, size_t size,
-                             enum rz_atomic_operation operation) {
+RZ_INLINE void record_atomic(rz_thread_state *self, const void *frame, uintptr_t address,
+                             size_t size, enum rz_atomic_operation operation) {
   if (!(operation & RZ_ATOMIC_UNCHECKED))
     rz_access_from(self, frame, NULL, address, size,
                    operation & RZ_ATOMIC_WRITES ? RZ_CELL_WRITE : 0);
@@ -27,7 +27,7 @@ RZ_INLINE void record_atomic(rz_racer *self, const void *frame, uintptr_t addres
 
 // An update continues every release sequence. A store ends them, though by C11 not those that its
 // own thread heads. After a release fence, a relaxed write releases what came before the fence.
-RZ_INLINE void publish(rz_racer *self, rz_key key, bool is_update, int order) {
+RZ_INLINE void publish(rz_thread_state *self, rz_key key, bool is_update, int order) {
   uint64_t own_bit = (uint64_t)1 << self->component % 64;
   struct rz_sync *sync = is_update ? NULL : rz_sync_find(key);
   if (sync && (releases(order) || !(sync->releasers & own_bit)))
@@ -52,7 +52,7 @@ RZ_ALWAYS_INLINE void rz_atomic_end(const void *frame, struct rz_stripe *stripe,
                                     size_t size, enum rz_atomic_operation operation, int order) {
   if (!stripe)
     return;
-  rz_racer *self = rz_own_racer;
+  rz_thread_state *self = rz_own_state;
   if (operation & RZ_ATOMIC_READS)
     rz_sync_take(self, address, acquires(order));
   record_atomic(self, frame, address, size, operation);
@@ -83,7 +83,7 @@ RZ_INLINE uint64_t load_value(uintptr_t address, size_t size) {
 // A load of up to 8 bytes is made here, where it seldom needs the lock.
 RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size,
                                          enum rz_atomic_operation operation, int order) {
-  rz_racer *self = rz_is_solo() ? NULL : (load_value(address, size), rz_enter());
+  rz_thread_state *self = rz_is_solo() ? NULL : (load_value(address, size), rz_enter());
   uint64_t value = load_value(address, size);
   if (!self)
     return value;
@@ -99,7 +99,7 @@ RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size,
 }
 
 RZ_EXPORT void __redzone_atomic_fence(int order) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     if (acquires(order))
       rz_clock_join(&self->clock, &self->unfenced);
     if (releases(order)) {

@@ -7,7 +7,7 @@ void race_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes
   int scope = PTHREAD_PROCESS_PRIVATE;
   if (attributes)
     pthread_barrierattr_getpshared(attributes, &scope);
-  rz_racer *self = rz_enter_even_solo();
+  rz_thread_state *self = rz_enter_even_solo();
   if (!self)
     return;
   struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);
@@ -32,7 +32,7 @@ struct barrier_visit {
 
 void race_on_barrier_arrive(void *barrier, struct rz_wait *wait) {
   struct barrier_visit visit = {NULL, NULL, NULL};
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);
     visit.state = rz_sync_pin((rz_key)barrier);
     bool is_odd = joins_odd_round(&visit.state->barrier);
@@ -48,7 +48,7 @@ void race_on_barrier_leave(struct rz_wait *wait) {
   struct barrier_visit visit = {wait->notes[0], wait->notes[1], wait->notes[2]};
   if (!visit.state)
     return;
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_stripe *stripe = rz_stripe_lock(visit.state->key);
     visit.state->barrier.left++;
     rz_clock_join(&self->clock, &visit.own_round->clock);

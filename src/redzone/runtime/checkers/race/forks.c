@@ -1,7 +1,7 @@
 // The ways to copy a process that run no fork handlers. Their child would inherit the locks that
 // other threads hold, and even an atomic operation needs one.
 #include "base/real.h"
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 #include "process/fork.h"
 #include "process/start.h"
 

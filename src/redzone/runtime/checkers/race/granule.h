@@ -9,7 +9,7 @@
 #include "checkers/race/epochs.h"
 #include "checkers/race/history.h"
 
-RZ_INLINE uint32_t site_of(rz_racer *self, struct rz_access *access) {
+RZ_INLINE uint32_t site_of(rz_thread_state *self, struct rz_access *access) {
   if (access->site_number)
     return access->site_number;
   if (access->frame) {
@@ -34,7 +34,7 @@ struct survey {
 
 // Check the access against one cell, and take from that the bytes which it makes redundant.
 // Returns whether the cell may still be needed.
-RZ_INLINE bool weigh(const rz_racer *self, rz_cell probe, _Atomic rz_cell *at, rz_cell old,
+RZ_INLINE bool weigh(const rz_thread_state *self, rz_cell probe, _Atomic rz_cell *at, rz_cell old,
                      struct survey *survey) {
   rz_cell overlap = old & probe & RZ_CELL_BYTES;
   if ((old ^ probe) >> RZ_EPOCH_SHIFT == 0) {
@@ -58,7 +58,7 @@ RZ_INLINE bool weigh(const rz_racer *self, rz_cell probe, _Atomic rz_cell *at, r
   return rest & RZ_CELL_BYTES;
 }
 
-static RZ_ASIDE bool weigh_crowd(const rz_racer *self, rz_cell probe, uintptr_t granule,
+static RZ_ASIDE bool weigh_crowd(const rz_thread_state *self, rz_cell probe, uintptr_t granule,
                                  struct survey *survey) {
   bool is_needed = false;
   for (struct rz_crowd *crowd = rz_crowd_at(granule); crowd; crowd = crowd->next)
@@ -67,7 +67,7 @@ static RZ_ASIDE bool weigh_crowd(const rz_racer *self, rz_cell probe, uintptr_t 
   return is_needed;
 }
 
-RZ_INLINE void check_cell(rz_racer *self, struct rz_race race, const _Atomic rz_cell *at) {
+RZ_INLINE void check_cell(rz_thread_state *self, struct rz_race race, const _Atomic rz_cell *at) {
   race.other = rz_cell_load(at);
   if (race.other & race.own & RZ_CELL_BYTES && rz_cells_conflict(race.own, race.other) &&
       !rz_happened_before(self, race.other, race.own))
@@ -75,7 +75,7 @@ RZ_INLINE void check_cell(rz_racer *self, struct rz_race race, const _Atomic rz_
 }
 
 // A walk keeps only one rival, and there may be more.
-static RZ_ASIDE void find_races(rz_racer *self, struct rz_range access, uintptr_t granule,
+static RZ_ASIDE void find_races(rz_thread_state *self, struct rz_range access, uintptr_t granule,
                                 rz_cell own, rz_cell rival) {
   struct rz_race race = {own, rival, granule, access};
   rz_race_found(self, race);
@@ -109,8 +109,8 @@ RZ_INLINE bool merge(_Atomic rz_cell *twin, rz_cell cell) {
 }
 
 // Returns what the granule's history now has of this epoch, or some of that.
-RZ_INLINE unsigned rz_granule_record(rz_racer *self, struct rz_access *access, uintptr_t granule,
-                                     rz_cell probe) {
+RZ_INLINE unsigned rz_granule_record(rz_thread_state *self, struct rz_access *access,
+                                     uintptr_t granule, rz_cell probe) {
   struct rz_chunk *chunk = rz_chunk_for(granule);
   _Atomic uint8_t *line = rz_line_in(chunk, granule);
   unsigned wanted = rz_accesses_of(probe);

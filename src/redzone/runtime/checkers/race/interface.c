@@ -6,7 +6,7 @@
 
 // It happens at `pc` or, if that is 0, where the exported function was called.
 RZ_INLINE void announce_access(uintptr_t pc, uintptr_t begin, size_t size, bool is_write) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_access access = {{begin, begin + size},
                                RZ_CELL_PLAIN | is_write * RZ_CELL_WRITE,
                                {.pc = pc, .size = size <= 16 ? size : 0},

@@ -9,7 +9,7 @@ RZ_EXPORT RZ_THREAD_LOCAL struct bookmark {
 } __redzone_bookmark;
 
 void race_on_access(const char *via, uintptr_t begin, size_t size, bool is_write) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     const struct rz_frame_link *frame = __builtin_frame_address(0);
     while (rz_is_runtime_code(frame->pc) && frame->caller > frame)
       frame = frame->caller;

@@ -31,7 +31,7 @@ RZ_ALWAYS_INLINE bool race_answer_can_skip_access(uintptr_t begin, size_t size) 
 }
 
 void rz_start_afresh(struct rz_range range) {
-  RZ_AS_RACER (self)
+  RZ_WITH_STATE (self)
     rz_history_forget(range);
 }
 
@@ -47,7 +47,7 @@ void race_on_untouched_block_allocated(struct rz_range slot, struct rz_range blo
 
 // Another thread's filter can list the range only if that thread races with this one.
 void race_on_memory_reset(struct rz_range range) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     rz_history_forget(range);
     rz_filter_drop(self->filter, range);
   }
@@ -57,7 +57,7 @@ void race_on_memory_reset(struct rz_range range) {
 #define ALWAYS_WRITTEN_BY_FREE (32 * RZ_KIB)
 
 void race_on_block_freeing(const char *via, struct rz_range block, rz_trace_id trace) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_access access = {.range = block,
                                .kind = RZ_CELL_KIND,
                                .site = {.via = via, .callers = trace},

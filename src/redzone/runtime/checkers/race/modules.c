@@ -1,6 +1,6 @@
 #include "checkers/race/modules.h"
 
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 
 // An address in each checked library. The oldest are overwritten, and have long been closed.
 static _Atomic uintptr_t checked_libraries[1 << 14];
@@ -54,6 +54,6 @@ RZ_EXPORT void __redzone_after_dlopen(void) {
   if (libraries_seen == libraries_loaded)
     return;
   libraries_seen = libraries_loaded;
-  RZ_AS_RACER (self)
+  RZ_WITH_STATE (self)
     rz_acquire_everything(self);
 }

@@ -1,6 +1,6 @@
 // One-time initialisation, which happens before every return from the call that asks for it.
 #include "base/real.h"
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 #include "process/start.h"
 
 #include <limits.h>

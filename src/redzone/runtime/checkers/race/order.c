@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 void rz_release(rz_key key) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_stripe *stripe = rz_stripe_lock(key);
     rz_sync_release(self, key);
     rz_stripe_unlock(stripe);
@@ -15,7 +15,7 @@ void rz_release(rz_key key) {
 }
 
 void rz_acquire(rz_key key) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     if (rz_sync_is_known(self, key, true))
       continue;
     struct rz_stripe *stripe = rz_stripe_lock(key);
@@ -29,18 +29,18 @@ RZ_ALWAYS_INLINE void race_on_acquire(rz_key key) { rz_acquire(key); }
 void race_on_exit_called(void) { rz_acquire(RZ_KEY_EXIT); }
 
 void race_on_acquire_all(void) {
-  RZ_AS_RACER (self)
+  RZ_WITH_STATE (self)
     rz_acquire_everything(self);
 }
 
 // Uses of a lock don't race with each other, but do with its making and its destruction.
 void race_on_sync_used(const char *via, uintptr_t object, size_t size) {
-  RZ_AS_RACER (self)
+  RZ_WITH_STATE (self)
     rz_access_from(self, __builtin_frame_address(0), via, object, 1, 0);
 }
 
 void race_on_sync_renewed(uintptr_t object) {
-  RZ_AS_RACER (self)
+  RZ_WITH_STATE (self)
     rz_syncs_forget((struct rz_range){object, object + 1});
 }
 

@@ -52,7 +52,8 @@ RZ_INLINE bool take_snapshot(uintptr_t granule, rz_cell cells[2]) {
   return depth <= 2 || !cells[1] || !rz_cell_load(at + 2 * RZ_PLANE_CELLS);
 }
 
-static RZ_ASIDE void record_range(rz_racer *self, struct rz_access *access, uintptr_t granule) {
+static RZ_ASIDE void record_range(rz_thread_state *self, struct rz_access *access,
+                                  uintptr_t granule) {
   struct rz_range range = access->range;
   uintptr_t whole_end = rz_align_down(range.end, RZ_GRANULE);
   bool is_listed = access->kind & RZ_CELL_PLAIN && range.end - granule <= LONGEST_FILTERED;
@@ -94,7 +95,7 @@ RZ_INLINE bool is_followed(struct rz_range range) {
   return !rz_ignore_depth && range.begin < range.end && range.end <= RZ_ADDRESS_LIMIT;
 }
 
-RZ_ALWAYS_INLINE void rz_access_record(rz_racer *self, struct rz_access *access) {
+RZ_ALWAYS_INLINE void rz_access_record(rz_thread_state *self, struct rz_access *access) {
   if (!is_followed(access->range))
     return;
   uintptr_t granule = access->is_last ? rz_align_down(access->range.begin, RZ_GRANULE)

@@ -36,7 +36,7 @@ static bool is_new_race(const struct rz_race *race) {
 }
 
 // Each byte of the other cell may have a site of its own.
-RZ_ASIDE void rz_race_found(rz_racer *self, struct rz_race race) {
+RZ_ASIDE void rz_race_found(rz_thread_state *self, struct rz_race race) {
   for (race.other &= race.own | ~(rz_cell)RZ_CELL_BYTES;
        race.other & RZ_CELL_BYTES && self->race_count < RZ_RACES_AT_ONCE;
        race.other &= race.other - 1)
@@ -129,7 +129,7 @@ static void report_race(const struct rz_race *race) {
     rz_race_observe(&(struct rz_race_report){{later, earlier}, address});
 }
 
-RZ_COLD void rz_report_races(rz_racer *self) {
+RZ_COLD void rz_report_races(rz_thread_state *self) {
   for (size_t i = 0; i < self->race_count; i++)
     report_race(&self->races[i]);
   self->race_count = 0;

@@ -2,7 +2,7 @@
 // ours stands before each of the program's, and sends such a signal again, blocked. The kernel then
 // delivers it as soon as the thread is idle.
 #include "base/real.h"
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 #include "process/start.h"
 
 #include <signal.h>

@@ -154,11 +154,11 @@ void rz_syncs_forget(struct rz_range range) {
   rz_stripe_unlock(stripe);
 }
 
-RZ_INLINE struct rz_memory_of_key *memory_of(rz_racer *self, rz_key key) {
+RZ_INLINE struct rz_memory_of_key *memory_of(rz_thread_state *self, rz_key key) {
   return &self->keys[rz_hash(0, key) >> (64 - rz_log2(RZ_REMEMBERED_KEYS))];
 }
 
-bool rz_sync_is_known(rz_racer *self, rz_key key, bool acquires) {
+bool rz_sync_is_known(rz_thread_state *self, rz_key key, bool acquires) {
   uint64_t version = RZ_LOAD(rz_stripe_of(key)->version);
   const struct rz_memory_of_key *memory = memory_of(self, key);
   if (memory->key == key && memory->version == version && memory->was_acquired >= acquires)
@@ -166,7 +166,7 @@ bool rz_sync_is_known(rz_racer *self, rz_key key, bool acquires) {
   return version % 2 == 0 && !list_for(key);
 }
 
-void rz_sync_take(rz_racer *self, rz_key key, bool acquires) {
+void rz_sync_take(rz_thread_state *self, rz_key key, bool acquires) {
   const struct rz_sync *sync = rz_sync_find(key);
   if (sync)
     rz_clock_join(acquires ? &self->clock : &self->unfenced, &sync->clock);
@@ -195,7 +195,7 @@ void rz_sync_clear(struct rz_sync *sync) {
   sync->releasers = 0;
 }
 
-struct rz_sync *rz_sync_release(rz_racer *self, rz_key key) {
+struct rz_sync *rz_sync_release(rz_thread_state *self, rz_key key) {
   struct rz_stripe *stripe = rz_stripe_of(key);
   struct rz_memory_of_key *memory = memory_of(self, key);
   bool was_known = memory->key == key && memory->version == version_once_unlocked(stripe);

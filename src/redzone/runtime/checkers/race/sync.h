@@ -2,7 +2,7 @@
 // fixed set of locks, its stripe. Callers are between rz_enter and rz_leave.
 #pragma once
 
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 
 struct rz_barrier {
   uint64_t arrived, left;
@@ -39,7 +39,7 @@ void rz_stripes_unlock_all(void);
 
 // Whether the thread has all that the key can give it. It takes no lock. Unless `acquires`, it is
 // enough that its next acquire fence will have.
-bool rz_sync_is_known(rz_racer *self, rz_key key, bool acquires);
+bool rz_sync_is_known(rz_thread_state *self, rz_key key, bool acquires);
 
 // Forget the keys in a range, which lies in one line.
 void rz_syncs_forget(struct rz_range range);
@@ -52,11 +52,11 @@ struct rz_sync *rz_sync_pin(rz_key key);  // the same, to be kept after the stri
 void rz_sync_unpin(struct rz_sync *sync);
 
 // Join the key's clock to the thread's or, unless `acquires`, keep it for its next acquire fence.
-void rz_sync_take(rz_racer *self, rz_key key, bool acquires);
+void rz_sync_take(rz_thread_state *self, rz_key key, bool acquires);
 
 // Join one of the thread's clocks to the key's.
 void rz_sync_give(struct rz_sync *sync, const struct rz_clock *clock);
 void rz_sync_clear(struct rz_sync *sync);
 
 // The same for its own, after which its epoch ends.
-struct rz_sync *rz_sync_release(rz_racer *self, rz_key key);
+struct rz_sync *rz_sync_release(rz_thread_state *self, rz_key key);

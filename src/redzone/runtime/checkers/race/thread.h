@@ -22,7 +22,7 @@ struct rz_memory_of_key {
 
 enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64 };
 
-// A thread, as race mode knows it. racer.h has the rules.
+// A thread, as race mode knows it. thread_state.h has the rules.
 typedef struct rz_race_thread {
   _Atomic rz_cell stamp; // its epoch, placed as in a cell; 0 until the next access starts one
   atomic_bool is_solo;
@@ -37,14 +37,14 @@ typedef struct rz_race_thread {
   atomic_int *has_begun;    // its creator waits on this
   struct rz_race races[RZ_RACES_AT_ONCE];
   struct rz_memory_of_key keys[RZ_REMEMBERED_KEYS];
-} rz_racer;
+} rz_thread_state;
 RZ_THREAD_STATE(race);
 
 // Null until the thread first needs it, and again after the thread has ended.
-extern RZ_THREAD_LOCAL rz_racer *rz_own_racer;
+extern RZ_THREAD_LOCAL rz_thread_state *rz_own_state;
 
 RZ_INLINE bool rz_is_solo(void) {
-  return rz_own_racer && atomic_load_explicit(&rz_own_racer->is_solo, memory_order_relaxed);
+  return rz_own_state && atomic_load_explicit(&rz_own_state->is_solo, memory_order_relaxed);
 }
 
 // The range is put to a new use, so its history and its keys go.

@@ -8,16 +8,16 @@ static RZ_THREAD_LOCAL atomic_int child_has_begun;
 void race_on_thread_creating(struct rz_thread *thread) {
   child_has_begun = false;
   rz_race_thread(thread)->has_begun = &child_has_begun;
-  rz_racer *self = rz_enter_even_solo();
+  rz_thread_state *self = rz_enter_even_solo();
   if (self) {
-    rz_racer_prepare(rz_race_thread(thread), self);
+    rz_state_prepare(rz_race_thread(thread), self);
     rz_leave(self);
   }
 }
 
 void race_on_thread_created(struct rz_thread *child, bool has_failed) {
   if (has_failed)
-    rz_racer_retire(rz_race_thread(child));
+    rz_state_retire(rz_race_thread(child));
   while (!has_failed && !child_has_begun)
     rz_wait(&child_has_begun, false);
 }
@@ -33,18 +33,18 @@ void race_on_thread_end(struct rz_thread *thread) {
   bool was_busy = rz_is_busy;
   rz_release(RZ_KEY(RZ_ENDING, thread->handle));
   rz_become_busy();
-  if (rz_own_racer == rz_race_thread(thread)) {
-    rz_own_racer = NULL;
+  if (rz_own_state == rz_race_thread(thread)) {
+    rz_own_state = NULL;
     rz_filter_use(NULL);
   }
-  rz_racer_retire(rz_race_thread(thread));
+  rz_state_retire(rz_race_thread(thread));
   if (!was_busy)
     rz_become_idle();
 }
 
 // A new thread may have the same handle before the join has quite returned, so the key is pinned.
 void race_on_join_begin(pthread_t thread, struct rz_wait *wait) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_stripe *stripe = rz_stripe_lock(RZ_KEY(RZ_ENDING, thread));
     wait->notes[0] = rz_sync_pin(RZ_KEY(RZ_ENDING, thread));
     rz_stripe_unlock(stripe);
@@ -55,13 +55,13 @@ void race_on_join_end(struct rz_wait *wait) {
   struct rz_sync *ending = wait->notes[0];
   if (!ending)
     return;
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     struct rz_stripe *stripe = rz_stripe_lock(ending->key);
     if (wait->has_succeeded)
       rz_clock_join(&self->clock, &ending->clock);
     rz_sync_unpin(ending);
     rz_stripe_unlock(stripe);
-    rz_racer_try_solo(self);
+    rz_state_try_solo(self);
   }
 }
 
@@ -82,8 +82,8 @@ void race_on_fork_unlock(void) {
 }
 
 void race_on_fork_child(void) {
-  RZ_AS_RACER (self) {
+  RZ_WITH_STATE (self) {
     rz_acquire_everything(self);
-    rz_racer_try_solo(self);
+    rz_state_try_solo(self);
   }
 }

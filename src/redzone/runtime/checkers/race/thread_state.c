@@ -1,9 +1,9 @@
-#include "checkers/race/racer.h"
+#include "checkers/race/thread_state.h"
 
 #include "checkers/race/caps.h"
 #include "checkers/race/epochs.h"
 
-RZ_THREAD_LOCAL rz_racer *rz_own_racer;
+RZ_THREAD_LOCAL rz_thread_state *rz_own_state;
 RZ_THREAD_LOCAL bool rz_is_busy;
 RZ_THREAD_LOCAL int rz_ignore_depth;
 struct rz_lock rz_components_lock;
@@ -18,14 +18,14 @@ static size_t retired_count, component_count;
 
 static size_t live_count(void) { return component_count - retired_count; }
 
-static bool knows_all_of(const rz_racer *racer, struct retired_component ended) {
-  return racer->clock.times[ended.component] >= ended.last_epoch;
+static bool knows_all_of(const rz_thread_state *state, struct retired_component ended) {
+  return state->clock.times[ended.component] >= ended.last_epoch;
 }
 
 // A thread that comes after all that a component has done can go on with it, and nothing is lost.
-static struct retired_component choose_component(const rz_racer *racer) {
+static struct retired_component choose_component(const rz_thread_state *state) {
   size_t index = 0;
-  while (index < retired_count && !knows_all_of(racer, retired[index]))
+  while (index < retired_count && !knows_all_of(state, retired[index]))
     index++;
   if (index == retired_count) {
     if (retired_count < MOST_RETIRED && component_count < RZ_COMPONENT_LIMIT)
@@ -41,18 +41,18 @@ static struct retired_component choose_component(const rz_racer *racer) {
   return chosen;
 }
 
-static void take_component(rz_racer *racer) {
-  struct retired_component chosen = choose_component(racer);
-  racer->component = chosen.component;
-  racer->has_component = true;
-  racer->clock.width = rz_max(racer->clock.width, chosen.component + 1);
-  racer->clock.times[chosen.component] =
-      rz_max(racer->clock.times[chosen.component], chosen.last_epoch);
+static void take_component(rz_thread_state *state) {
+  struct retired_component chosen = choose_component(state);
+  state->component = chosen.component;
+  state->has_component = true;
+  state->clock.width = rz_max(state->clock.width, chosen.component + 1);
+  state->clock.times[chosen.component] =
+      rz_max(state->clock.times[chosen.component], chosen.last_epoch);
 }
 
 // A thread's record keeps its memory for the next thread that has it.
-static void reset_racer(rz_racer *racer) {
-  struct rz_clock *clocks[] = {&racer->clock, &racer->fenced, &racer->unfenced};
+static void reset_state(rz_thread_state *state) {
+  struct rz_clock *clocks[] = {&state->clock, &state->fenced, &state->unfenced};
   for (size_t i = 0; i < RZ_COUNT(clocks); i++) {
     if (!clocks[i]->times)
       *clocks[i] = (struct rz_clock){rz_private_memory(RZ_COMPONENT_LIMIT * sizeof(uint64_t)),
@@ -60,61 +60,61 @@ static void reset_racer(rz_racer *racer) {
     rz_clock_clear(clocks[i]);
   }
   for (size_t i = 0; i < RZ_REMEMBERED_KEYS; i++)
-    racer->keys[i].key = 0;
-  if (!racer->filter)
-    racer->filter = rz_filter_new();
-  racer->epoch = 0;
-  rz_racer_end_solo(racer);
-  rz_end_epoch(racer);
+    state->keys[i].key = 0;
+  if (!state->filter)
+    state->filter = rz_filter_new();
+  state->epoch = 0;
+  rz_state_end_solo(state);
+  rz_end_epoch(state);
 }
 
-void rz_racer_prepare(rz_racer *child, rz_racer *creator) {
-  reset_racer(child);
+void rz_state_prepare(rz_thread_state *child, rz_thread_state *creator) {
+  reset_state(child);
   rz_clock_copy(&child->clock, &creator->clock);
   rz_end_epoch(creator);
   rz_lock(&rz_components_lock);
-  rz_racer_end_solo(creator);
+  rz_state_end_solo(creator);
   take_component(child);
   rz_unlock(&rz_components_lock);
 }
 
 // The main thread, or one that libc has started for its own purposes.
-static void adopt(rz_racer *self) {
-  reset_racer(self);
+static void adopt(rz_thread_state *self) {
+  reset_state(self);
   rz_acquire_everything(self);
   rz_lock(&rz_components_lock);
   RZ_FOR_EACH_THREAD (thread) {
     if (rz_race_thread(thread)->has_component)
-      rz_racer_end_solo(rz_race_thread(thread));
+      rz_state_end_solo(rz_race_thread(thread));
   }
   take_component(self);
   rz_unlock(&rz_components_lock);
-  rz_racer_try_solo(self);
+  rz_state_try_solo(self);
 }
 
-RZ_COLD rz_racer *rz_racer_attach(void) {
+RZ_COLD rz_thread_state *rz_state_attach(void) {
   struct rz_thread *thread = rz_is_busy ? NULL : rz_thread_current();
   if (!thread)
     return NULL;
   rz_become_busy();
   if (!rz_race_thread(thread)->has_component)
     adopt(rz_race_thread(thread));
-  rz_own_racer = rz_race_thread(thread);
+  rz_own_state = rz_race_thread(thread);
   rz_filter_use(rz_race_thread(thread)->filter);
   rz_become_idle();
-  return rz_own_racer;
+  return rz_own_state;
 }
 
-void rz_racer_retire(rz_racer *racer) {
+void rz_state_retire(rz_thread_state *state) {
   rz_lock(&rz_components_lock);
-  if (racer->has_component)
+  if (state->has_component)
     retired[retired_count++] =
-        (struct retired_component){racer->component, racer->clock.times[racer->component]};
-  racer->has_component = false;
+        (struct retired_component){state->component, state->clock.times[state->component]};
+  state->has_component = false;
   rz_unlock(&rz_components_lock);
 }
 
-void rz_racer_try_solo(rz_racer *self) {
+void rz_state_try_solo(rz_thread_state *self) {
   rz_lock(&rz_components_lock);
   bool is_solo = live_count() == 1;
   for (size_t i = 0; is_solo && i < retired_count; i++)
@@ -126,12 +126,12 @@ void rz_racer_try_solo(rz_racer *self) {
   rz_unlock(&rz_components_lock);
 }
 
-void rz_racer_end_solo(rz_racer *racer) {
-  rz_filter_switch(racer->filter, true);
-  racer->is_solo = false;
+void rz_state_end_solo(rz_thread_state *state) {
+  rz_filter_switch(state->filter, true);
+  state->is_solo = false;
 }
 
-void rz_acquire_everything(rz_racer *self) {
+void rz_acquire_everything(rz_thread_state *self) {
   rz_lock(&rz_components_lock);
   uint64_t now = rz_epochs_cut();
   for (size_t component = 0; component < component_count; component++)

@@ -18,22 +18,22 @@ extern RZ_THREAD_LOCAL int rz_ignore_depth;
 
 extern struct rz_lock rz_components_lock;
 
-// Set rz_own_racer, unless the thread has ended or is busy. Returns it.
-rz_racer *rz_racer_attach(void);
+// Set rz_own_state, unless the thread has ended or is busy. Returns it.
+rz_thread_state *rz_state_attach(void);
 
 // Give a thread that is about to start a component, and all that its creator knows.
-void rz_racer_prepare(rz_racer *child, rz_racer *creator);
-void rz_racer_retire(rz_racer *racer);
+void rz_state_prepare(rz_thread_state *child, rz_thread_state *creator);
+void rz_state_retire(rz_thread_state *state);
 
-void rz_racer_try_solo(rz_racer *self);
-void rz_racer_end_solo(rz_racer *racer);
+void rz_state_try_solo(rz_thread_state *self);
+void rz_state_end_solo(rz_thread_state *state);
 
 // Take all that any thread has done so far as having happened before. This can hide races, and is
 // for where the true order cannot be seen.
-void rz_acquire_everything(rz_racer *self);
+void rz_acquire_everything(rz_thread_state *self);
 
 void rz_races_init(void);
-void rz_report_races(rz_racer *self);
+void rz_report_races(rz_thread_state *self);
 void rz_signals_resume(void);
 
 RZ_INLINE void rz_become_busy(void) {
@@ -50,27 +50,28 @@ RZ_INLINE void rz_become_idle(void) {
 }
 
 // Unless this gives null, rz_leave must follow.
-RZ_INLINE rz_racer *rz_enter_even_solo(void) {
-  rz_racer *self = RZ_LIKELY(rz_own_racer) ? rz_own_racer : rz_racer_attach();
+RZ_INLINE rz_thread_state *rz_enter_even_solo(void) {
+  rz_thread_state *self = RZ_LIKELY(rz_own_state) ? rz_own_state : rz_state_attach();
   if (RZ_UNLIKELY(!self || rz_is_busy))
     return NULL;
   rz_become_busy();
   return self;
 }
 
-RZ_INLINE rz_racer *rz_enter(void) { return rz_is_solo() ? NULL : rz_enter_even_solo(); }
+RZ_INLINE rz_thread_state *rz_enter(void) { return rz_is_solo() ? NULL : rz_enter_even_solo(); }
 
-RZ_INLINE void rz_leave(rz_racer *self) {
+RZ_INLINE void rz_leave(rz_thread_state *self) {
   if (RZ_UNLIKELY(self->race_count))
     rz_report_races(self);
   rz_become_idle();
 }
 
-// Run the statement that follows with `self` as this thread's racer, unless there is nothing to do.
-#define RZ_AS_RACER(self) for (rz_racer *self = rz_enter(); self; rz_leave(self), self = NULL)
+// Run the statement that follows with `self` as this thread's state, unless there is nothing to do.
+#define RZ_WITH_STATE(self) \
+  for (rz_thread_state *self = rz_enter(); self; rz_leave(self), self = NULL)
 
 // The thread has passed its clock on, so what it does next belongs to a later epoch.
-RZ_INLINE void rz_end_epoch(rz_racer *self) {
+RZ_INLINE void rz_end_epoch(rz_thread_state *self) {
   atomic_store_explicit(&self->stamp, 0, memory_order_relaxed);
   rz_filter_empty(self->filter);
 }
