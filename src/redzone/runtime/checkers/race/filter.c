@@ -10,7 +10,7 @@ _Static_assert(offsetof(struct rz_filter, entries) == 2080, "checked code knows 
   }
 static const struct rz_filter no_filter = {
     EVERY_BIT,          EVERY_BIT,          {UINT64_MAX, UINT64_MAX},
-    .salt = RZ_GRANULE, .mask = RZ_GRANULE, .entries = {[1 + RZ_SPARE_ENTRIES] = 0}};
+    .salt = RZ_GRANULE, .mask = RZ_GRANULE, .entries = {[1 + RZ_PADDING_ENTRIES] = 0}};
 
 RZ_THREAD_LOCAL const uint64_t *__redzone_filter = no_filter.entries;
 
@@ -18,7 +18,7 @@ RZ_THREAD_LOCAL const uint64_t *__redzone_filter = no_filter.entries;
 // processor would make the test wait for the program's last store.
 struct rz_filter *rz_filter_new(void) {
   struct rz_filter *filter =
-      rz_private_memory(sizeof *filter + RZ_FILTER_WINDOW + RZ_SPARE_ENTRIES * sizeof(uint64_t));
+      rz_private_memory(sizeof *filter + RZ_FILTER_WINDOW + RZ_PADDING_ENTRIES * sizeof(uint64_t));
   filter->salt = RZ_GRANULE; // with which no address matches an entry of 0
   return filter;
 }

@@ -7,14 +7,14 @@
 #include <sys/mman.h>
 
 #define CHUNK_STRIDE rz_align_up(sizeof(struct rz_chunk), 2 * RZ_MIB)
-#define MOST_CROWDS (256 * RZ_MIB / sizeof(struct rz_crowd))
+#define MOST_READ_SETS (256 * RZ_MIB / sizeof(struct rz_read_set))
 
 // A shorter range keeps the depth of its lines, which it is likely to need again.
 #define LONG_RANGE (32 * RZ_KIB)
 
 _Atomic(struct rz_chunk *) *rz_chunks;
-static atomic_size_t chunks_used, crowds_used;
-static struct rz_crowd *all_crowds;
+static atomic_size_t chunks_used, read_sets_used;
+static struct rz_read_set *all_read_sets;
 
 static struct rz_chunk *chunk_numbered(size_t number) {
   return (struct rz_chunk *)(RZ_HISTORY_BASE + number * CHUNK_STRIDE);
@@ -24,7 +24,7 @@ void rz_history_init(void) {
   rz_reserve((struct rz_range){RZ_HISTORY_BASE, RZ_HISTORY_BASE + RZ_HISTORY_SIZE},
              PROT_READ | PROT_WRITE);
   rz_chunks = rz_private_memory(RZ_ADDRESS_LIMIT / RZ_CHUNK * sizeof *rz_chunks);
-  all_crowds = rz_private_memory(MOST_CROWDS * sizeof *all_crowds);
+  all_read_sets = rz_private_memory(MOST_READ_SETS * sizeof *all_read_sets);
 }
 
 RZ_ASIDE struct rz_chunk *rz_chunk_new(uintptr_t address) {
@@ -38,20 +38,21 @@ RZ_ASIDE struct rz_chunk *rz_chunk_new(uintptr_t address) {
              : other;
 }
 
-RZ_ASIDE _Atomic rz_cell *rz_crowd_grow(uintptr_t granule) {
+RZ_ASIDE _Atomic rz_cell *rz_read_set_grow(uintptr_t granule) {
   struct rz_chunk *chunk = rz_chunk_at(granule);
-  size_t number = crowds_used < MOST_CROWDS ? atomic_fetch_add(&crowds_used, 1) : MOST_CROWDS;
-  if (number >= MOST_CROWDS) {
-    rz_limit_reached(RZ_LIMIT_CROWDS);
+  size_t number =
+      read_sets_used < MOST_READ_SETS ? atomic_fetch_add(&read_sets_used, 1) : MOST_READ_SETS;
+  if (number >= MOST_READ_SETS) {
+    rz_limit_reached(RZ_LIMIT_READ_SETS);
     _Atomic rz_cell *last = rz_cells_in(chunk, granule) + (RZ_PLANES - 1) * RZ_PLANE_CELLS;
     rz_cell_store(last, 0);
     return last;
   }
-  struct rz_crowd *crowd = &all_crowds[number];
-  _Atomic(struct rz_crowd *) *first = &chunk->crowds[granule % RZ_CHUNK / RZ_GRANULE];
-  while (!atomic_compare_exchange_weak(first, &crowd->next, crowd)) {
+  struct rz_read_set *set = &all_read_sets[number];
+  _Atomic(struct rz_read_set *) *first = &chunk->read_sets[granule % RZ_CHUNK / RZ_GRANULE];
+  while (!atomic_compare_exchange_weak(first, &read_set->next, set)) {
   }
-  return crowd->cells;
+  return set->cells;
 }
 
 uintptr_t rz_history_next(uintptr_t address, uintptr_t end) {
@@ -75,8 +76,8 @@ RZ_INLINE void empty_cells(_Atomic rz_cell *first, size_t count) {
     rz_cell_store(&first[i], 0);
 }
 
-static void empty_crowd(struct rz_crowd *crowd) {
-  empty_cells(crowd->cells, RZ_COUNT(crowd->cells));
+static void empty_read_set(struct rz_read_set *set) {
+  empty_cells(set->cells, RZ_COUNT(set->cells));
 }
 
 // `part` is whole granules of one line.
@@ -90,8 +91,8 @@ RZ_INLINE void forget_in_line(struct rz_range part, bool may_shrink) {
     empty_cells(rz_cells_in(chunk, part.begin) + plane * RZ_PLANE_CELLS, count);
   if (RZ_UNLIKELY(depth == RZ_PLANES))
     for (uintptr_t granule = part.begin; granule < part.end; granule += RZ_GRANULE)
-      for (struct rz_crowd *crowd = rz_crowd_at(granule); crowd; crowd = crowd->next)
-        empty_crowd(crowd);
+      for (struct rz_read_set *set = rz_read_set_at(granule); set; set = set->next)
+        empty_read_set(set);
   if (RZ_UNLIKELY(state & RZ_LINE_HAS_KEYS))
     rz_syncs_forget(part);
   else if (may_shrink && count == RZ_LINE / RZ_GRANULE)
@@ -116,6 +117,6 @@ void rz_history_wipe(void) {
     uintptr_t planes = (uintptr_t)chunk_numbered(number)->planes;
     rz_zero(planes, (uintptr_t)chunk_numbered(number + 1) - planes);
   }
-  for (size_t number = 0; number < rz_min(crowds_used, MOST_CROWDS); number++)
-    empty_crowd(&all_crowds[number]);
+  for (size_t number = 0; number < rz_min(read_sets_used, MOST_READ_SETS); number++)
+    empty_read_set(&all_read_sets[number]);
 }

@@ -3,7 +3,7 @@
 // The address space is cut into chunks, each of which gets its history when first accessed. That
 // has several planes, each with one cell for each granule. A plane costs memory only where it is
 // needed, and each line of 64 bytes knows how many it uses: its depth. The few granules that need
-// more cells than there are planes have a crowd, a list of further ones.
+// more cells than there are planes have a read set, a list of further ones.
 #pragma once
 
 #include "base/arch.h"
@@ -20,15 +20,15 @@ enum {
 };
 
 // It stays with its granule for good.
-struct rz_crowd {
+struct rz_read_set {
   _Atomic rz_cell cells[7];
-  struct rz_crowd *next;
+  struct rz_read_set *next;
 };
 
 struct rz_chunk {
   _Atomic uint8_t lines[RZ_CHUNK / RZ_LINE];
   struct rz_sync *keys[RZ_CHUNK / RZ_LINE]; // see sync.h
-  _Atomic(struct rz_crowd *) crowds[RZ_CHUNK / RZ_GRANULE];
+  _Atomic(struct rz_read_set *) read_sets[RZ_CHUNK / RZ_GRANULE];
   _Atomic rz_cell planes[RZ_PLANES * RZ_PLANE_CELLS];
 };
 
@@ -38,7 +38,7 @@ void rz_history_init(void);
 RZ_ASIDE struct rz_chunk *rz_chunk_new(uintptr_t address);
 
 // Give the granule more cells, and return one that is 0.
-RZ_ASIDE _Atomic rz_cell *rz_crowd_grow(uintptr_t granule);
+RZ_ASIDE _Atomic rz_cell *rz_read_set_grow(uintptr_t granule);
 
 // Empty the cells of the granules that the range touches, and forget its keys.
 void rz_history_forget(struct rz_range range);
@@ -68,8 +68,8 @@ RZ_INLINE _Atomic rz_cell *rz_cells_in(struct rz_chunk *chunk, uintptr_t granule
   return &chunk->planes[granule % RZ_CHUNK / RZ_GRANULE];
 }
 
-RZ_INLINE struct rz_crowd *rz_crowd_at(uintptr_t granule) {
-  return RZ_LOAD(rz_chunk_at(granule)->crowds[granule % RZ_CHUNK / RZ_GRANULE]);
+RZ_INLINE struct rz_read_set *rz_read_set_at(uintptr_t granule) {
+  return RZ_LOAD(rz_chunk_at(granule)->read_sets[granule % RZ_CHUNK / RZ_GRANULE]);
 }
 
 RZ_INLINE void rz_line_deepen(_Atomic uint8_t *line, unsigned depth) {

@@ -5,7 +5,7 @@
 #define LONGEST_FILTERED (RZ_FILTER_WINDOW / 4)
 
 // Neighbouring granules mostly have the same history. This is what became of the last one's.
-struct precedent {
+struct transition {
   rz_cell before[2], after[2];
   unsigned known; // 0 if there is none
 };
@@ -16,8 +16,8 @@ RZ_INLINE bool is_own_doing(rz_cell before, rz_cell after, rz_cell probe) {
          ((before ^ after) <= RZ_CELL_BYTES && !(after & ~before));
 }
 
-// Repeat the precedent for as many granules of one line as it fits. Returns the first of the rest.
-RZ_INLINE uintptr_t follow(const struct precedent *last, struct rz_filter *filter,
+// Repeat the transition for as many granules of one line as it fits. Returns the first of the rest.
+RZ_INLINE uintptr_t follow(const struct transition *last, struct rz_filter *filter,
                            struct rz_range granules) {
   struct rz_chunk *chunk = rz_chunk_for(granules.begin);
   _Atomic uint8_t *line = rz_line_in(chunk, granules.begin);
@@ -60,7 +60,7 @@ static RZ_ASIDE void record_range(rz_thread_state *self, struct rz_access *acces
   struct rz_filter *filter = is_listed && !access->is_last ? self->filter : NULL;
   rz_cell probe = rz_stamp_of(self) | access->kind;
   while (granule < range.end) {
-    struct precedent last;
+    struct transition last;
     bool may_repeat = granule >= range.begin && granule + 3 * RZ_GRANULE <= whole_end &&
                       take_snapshot(granule, last.before);
     last.known = rz_granule_record(self, access, granule, probe | rz_bytes_in(granule, range));

@@ -3,19 +3,19 @@
 #include "base/system.h"
 #include "checkers/race/caps.h"
 
-// The highest numbers are those of blends.
-enum { MOST_BLENDS = 1 << 18, MOST_SITES = (1 << RZ_SITE_BITS) - MOST_BLENDS };
+// The highest numbers are those of merged sites.
+enum { MOST_MERGED_SITES = 1 << 18, MOST_SITES = (1 << RZ_SITE_BITS) - MOST_MERGED_SITES };
 
-rz_index rz_sites_by_hash, rz_blends_by_hash;
+rz_index rz_sites_by_hash, rz_merged_sites_by_hash;
 static struct rz_site *sites;
-static uint64_t *blends;
-static atomic_size_t sites_used = 1, blends_used;
+static uint64_t *merged_sites;
+static atomic_size_t sites_used = 1, merged_sites_used;
 
 void rz_sites_init(void) {
   sites = rz_private_memory(MOST_SITES * sizeof *sites);
-  blends = rz_private_memory(MOST_BLENDS * sizeof *blends);
+  merged_sites = rz_private_memory(MOST_MERGED_SITES * sizeof *merged_sites);
   rz_index_init(&rz_sites_by_hash);
-  rz_index_init(&rz_blends_by_hash);
+  rz_index_init(&rz_merged_sites_by_hash);
 }
 
 RZ_ASIDE uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
@@ -33,24 +33,24 @@ RZ_ASIDE uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *v
   return number;
 }
 
-RZ_ASIDE uint32_t rz_blend_find_or_add(uint64_t blend) {
-  uint64_t hash = rz_hash_finish(rz_hash(0, blend));
-  size_t number = rz_index_find(&rz_blends_by_hash, hash);
-  if (number || blends_used >= MOST_BLENDS)
+RZ_ASIDE uint32_t rz_merged_site_find_or_add(uint64_t merged) {
+  uint64_t hash = rz_hash_finish(rz_hash(0, merged));
+  size_t number = rz_index_find(&rz_merged_sites_by_hash, hash);
+  if (number || merged_sites_used >= MOST_MERGED_SITES)
     return number;
-  number = atomic_fetch_add(&blends_used, 1);
-  if (number >= MOST_BLENDS)
+  number = atomic_fetch_add(&merged_sites_used, 1);
+  if (number >= MOST_MERGED_SITES)
     return 0;
-  blends[number] = blend;
-  rz_index_add(&rz_blends_by_hash, hash, MOST_SITES + number);
+  merged_sites[number] = merged;
+  rz_index_add(&rz_merged_sites_by_hash, hash, MOST_SITES + number);
   return MOST_SITES + number;
 }
 
 const struct rz_site *rz_site_in(rz_cell cell, unsigned byte) {
   uint32_t number = rz_cell_site(cell);
   while (number >= MOST_SITES) {
-    uint64_t blend = blends[number - MOST_SITES];
-    number = blend >> byte & 1 ? (uint32_t)blend >> RZ_GRANULE : blend >> 32;
+    uint64_t merged = merged_sites[number - MOST_SITES];
+    number = merged >> byte & 1 ? (uint32_t)merged >> RZ_GRANULE : merged >> 32;
   }
   return &sites[number];
 }

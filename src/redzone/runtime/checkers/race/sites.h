@@ -12,7 +12,7 @@ struct rz_site {
   uint32_t size; // 0 where it varies
 };
 
-extern rz_index rz_sites_by_hash, rz_blends_by_hash;
+extern rz_index rz_sites_by_hash, rz_merged_sites_by_hash;
 
 void rz_sites_init(void);
 
@@ -24,7 +24,7 @@ struct rz_trace rz_site_trace(const struct rz_site *site, uintptr_t pcs[RZ_TRACE
 
 RZ_ASIDE uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
                                       rz_trace_id callers, uint32_t size);
-RZ_ASIDE uint32_t rz_blend_find_or_add(uint64_t blend);
+RZ_ASIDE uint32_t rz_merged_site_find_or_add(uint64_t merged);
 
 RZ_INLINE uint32_t rz_site_number(struct rz_site site) {
   uint64_t hash = rz_hash(0, (site.pc ?: (uint64_t)site.size << 48) + (uintptr_t)site.via);
@@ -36,8 +36,8 @@ RZ_INLINE uint32_t rz_site_number(struct rz_site site) {
 
 // A number that stands for `site` in these bytes and for `rest` in the others, so that accesses to
 // neighbouring fields can share a cell. 0 if there are too many of those.
-RZ_INLINE uint32_t rz_site_blend(uint32_t rest, uint32_t site, unsigned bytes) {
-  uint64_t blend = (uint64_t)rest << 32 | site << RZ_GRANULE | bytes;
-  uint32_t number = rz_index_peek(&rz_blends_by_hash, rz_hash_finish(rz_hash(0, blend)));
-  return RZ_LIKELY(number) ? number : rz_blend_find_or_add(blend);
+RZ_INLINE uint32_t rz_site_merge(uint32_t rest, uint32_t site, unsigned bytes) {
+  uint64_t merged = (uint64_t)rest << 32 | site << RZ_GRANULE | bytes;
+  uint32_t number = rz_index_peek(&rz_merged_sites_by_hash, rz_hash_finish(rz_hash(0, merged)));
+  return RZ_LIKELY(number) ? number : rz_merged_site_find_or_add(merged);
 }

@@ -61,10 +61,10 @@ void rz_stripes_unlock_all(void) {
 
 // `size` is a power of two. The block is zeroed.
 static void *take_block(struct rz_stripe *stripe, size_t size) {
-  void **spare = &stripe->spare[rz_log2(size)];
-  uint64_t *block = *spare;
+  void **list = &stripe->free_lists[rz_log2(size)];
+  uint64_t *block = *list;
   if (block) {
-    *spare = *(void **)block;
+    *list = *(void **)block;
     for (size_t i = 0; i < size / sizeof *block; i++)
       block[i] = 0;
     return block;
@@ -78,8 +78,8 @@ static void *take_block(struct rz_stripe *stripe, size_t size) {
 static void put_block(struct rz_stripe *stripe, void *block, size_t size) {
   if (!size)
     return;
-  *(void **)block = stripe->spare[rz_log2(size)];
-  stripe->spare[rz_log2(size)] = block;
+  *(void **)block = stripe->free_lists[rz_log2(size)];
+  stripe->free_lists[rz_log2(size)] = block;
 }
 
 _Static_assert(sizeof(struct rz_sync) == 64, "it must be a power of two");

@@ -26,7 +26,7 @@ struct rz_sync {
 struct rz_stripe {
   _Alignas(64) _Atomic uint64_t version;
   bool has_changed;
-  void *spare[20]; // a list of free blocks for each power of two
+  void *free_lists[20]; // a list of free blocks for each power of two
 };
 
 void rz_syncs_init(void);
