@@ -148,7 +148,7 @@ class _Frame:
         if size_class >= abi.FRAME_CLASSES:
             frame = unit.runtime.call(builder, "enter", room, size, returns=module.pointer)
         else:
-            is_free, is_busy, taken = (
+            is_free, is_in_use, taken = (
                 module.add_block(function, before=old_entry) for _ in range(3)
             )
             rings = builder.intrinsic("llvm.threadlocal.address", abi.next_frames(unit.runtime))
@@ -156,17 +156,19 @@ class _Frame:
             slot = builder.load(module.pointer, ring)
             owner = builder.load(module.pointer, slot, is_volatile=True)
             builder.branch(
-                builder.compare(Predicate.EQ, owner, module.null), likely=is_free, unlikely=is_busy
+                builder.compare(Predicate.EQ, owner, module.null),
+                likely=is_free,
+                unlikely=is_in_use,
             )
             builder.at_end(is_free).store(
                 builder.offset(slot, abi.SMALLEST_FRAME << size_class), ring
             )
             builder.jump(taken)
             found = unit.runtime.call(
-                builder.at_end(is_busy), "enter", room, size, returns=module.pointer
+                builder.at_end(is_in_use), "enter", room, size, returns=module.pointer
             )
             builder.jump(taken)
-            frame = builder.at_end(taken).phi((slot, is_free), (found, is_busy))
+            frame = builder.at_end(taken).phi((slot, is_free), (found, is_in_use))
 
         variables = [
             self._locals.describe(a, offset, self._locals.framed[a].size)

@@ -7,7 +7,7 @@
 #include <stdalign.h>
 
 // The slots of ring N are SMALLEST_FRAME << N bytes. Checked code takes them in order until it
-// meets a stop, a free slot that is made to look busy. One ends each stretch, and one the ring.
+// meets a stop, a free slot that is made to look in use. One ends each stretch, and one the ring.
 //
 // A stale pointer goes unnoticed only while a live frame has its slot. So a ring reuses no slot
 // until it has its full size. After that it makes laps of two stretches, to stay in the cache, but
@@ -17,10 +17,10 @@
 #define RING_STRIDE (LARGEST_RING + (SMALLEST_FRAME << (RZ_FRAME_CLASSES - 1)))
 enum { SHORTEST_STRETCH = 4096, SLOTS_PER_LIVE_FRAME = 8, PROBES = 8, AREA_LIMIT = 1 << 18 };
 
-static struct rz_frame always_busy = {.room = &always_busy};
+static struct rz_frame always_in_use = {.room = &always_in_use};
 
 RZ_EXPORT RZ_THREAD_LOCAL struct rz_frame *__redzone_next_frame[RZ_FRAME_CLASSES] = {
-    [0 ... RZ_FRAME_CLASSES - 1] = &always_busy};
+    [0 ... RZ_FRAME_CLASSES - 1] = &always_in_use};
 
 bool rz_areas_push(struct rz_areas *areas, struct rz_range range) {
   if (!areas->items)
@@ -73,7 +73,7 @@ static struct rz_range ring_of(const struct rz_thread *thread, size_t class) {
 }
 
 // A frame that longjmp or an exception skipped is known to be dead once its room is overwritten.
-static bool is_busy(const struct rz_thread *thread, const struct rz_frame *frame) {
+static bool is_in_use(const struct rz_thread *thread, const struct rz_frame *frame) {
   const struct rz_frame *room = frame->room;
   if (!room)
     return false;
@@ -102,11 +102,11 @@ static bool is_crowded(const struct rz_thread *thread, size_t class, size_t end)
 static size_t open_stretch(struct rz_thread *thread, size_t class, size_t begin) {
   size_t end = begin + stretch_size(class);
   if (!slot_at(thread, class, end)->room)
-    slot_at(thread, class, end)->room = &always_busy;
+    slot_at(thread, class, end)->room = &always_in_use;
   atomic_signal_fence(memory_order_seq_cst);
   rz_address_thread(thread)->ring_sizes[class] =
       rz_max(rz_address_thread(thread)->ring_sizes[class], end);
-  if (slot_at(thread, class, begin)->room == &always_busy)
+  if (slot_at(thread, class, begin)->room == &always_in_use)
     slot_at(thread, class, begin)->room = NULL;
   return begin;
 }
@@ -141,14 +141,14 @@ static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
   for (int probes = 0; probes < PROBES; probes++, at += SMALLEST_FRAME << class) {
     if (!(at & (stretch - 1)))
       at = next_stretch(thread, class, at);
-    if (!is_busy(thread, slot_at(thread, class, at)))
+    if (!is_in_use(thread, slot_at(thread, class, at)))
       return slot_at(thread, class, at);
   }
   // Leap over a run of live frames.
   at = rz_align_down(at, stretch);
   for (size_t leap = stretch; leap < rz_address_thread(thread)->ring_sizes[class]; leap *= 2) {
     at = begin_lap(thread, class, rz_min(at + leap, rz_address_thread(thread)->ring_sizes[class]));
-    if (!is_busy(thread, slot_at(thread, class, at)))
+    if (!is_in_use(thread, slot_at(thread, class, at)))
       return slot_at(thread, class, at);
   }
   __redzone_next_frame[class] = slot_at(thread, class, at + (SMALLEST_FRAME << class));
@@ -228,7 +228,7 @@ void rz_frames_thread_end(struct rz_thread *thread) {
   if (thread->tid != RZ_SYSCALL(gettid))
     return; // it vanished in a fork, and its frames may hold all that points to some blocks
   for (size_t class = 0; class < RZ_FRAME_CLASSES; class++)
-    __redzone_next_frame[class] = &always_busy;
+    __redzone_next_frame[class] = &always_in_use;
   // The next thread inherits the rings. A frame of a fiber may outlive this one.
   if (rz_address_thread(thread)->has_unwound || thread->is_cancelled)
     FOR_EACH_SLOT (thread, frame, class) {
@@ -254,7 +254,7 @@ static struct rz_range next_local(uintptr_t at, uintptr_t end) {
 void rz_frames_scan(struct rz_thread *thread, struct rz_scanner *scanner) {
   FOR_EACH_SLOT (thread, frame, class) {
     // Another thread may end, and its stack go, while we look.
-    if (thread == rz_self ? !is_busy(thread, frame) : !frame->room)
+    if (thread == rz_self ? !is_in_use(thread, frame) : !frame->room)
       continue;
     FOR_EACH_LOCAL (local, frame, (uintptr_t)frame + (SMALLEST_FRAME << class)) {
       rz_scan(scanner, local);

@@ -1,6 +1,6 @@
 // Locals whose address escapes live in frames with red zones. A frame normally comes from one of
 // the thread's rings, off the stack, where it stays poisoned after its function has returned.
-// Checked code takes the next slot of a ring inline, and calls the runtime only if that is busy.
+// Checked code takes the next slot of a ring inline, and calls the runtime only if that is in use.
 //
 // Each function also keeps room for its frame on the real stack, which is used when the ring is
 // full, the frame is too large, or detect_stack_use_after_return is off. VLAs are always there.

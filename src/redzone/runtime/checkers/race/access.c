@@ -34,22 +34,22 @@ __attribute__((used)) static RZ_ASIDE bool access_missed(uintptr_t address, uint
                                                          const struct rz_frame_link *frame,
                                                          rz_trace_id *callers) {
   rz_thread_state *self = rz_own_state;
-  if (RZ_UNLIKELY(!self || rz_is_busy))
-    return !rz_is_busy;
-  rz_become_busy();
+  if (RZ_UNLIKELY(!self || rz_in_runtime))
+    return !rz_in_runtime;
+  rz_set_in_runtime();
   if (RZ_LIKELY(how / 2 <= 2 * RZ_GRANULE && !rz_ignore_depth && address < RZ_ADDRESS_LIMIT))
     record_short(self, inline_access(address, how, frame, callers));
   else
     record_long(self, address, how, frame, callers);
   if (RZ_UNLIKELY(self->race_count))
     return true;
-  rz_become_idle();
+  rz_clear_in_runtime();
   return false;
 }
 
 __attribute__((used)) static void finish_access(uintptr_t address, uint32_t how,
                                                 const struct rz_frame_link *frame) {
-  if (rz_is_busy) {
+  if (rz_in_runtime) {
     rz_leave(rz_own_state);
     return;
   }

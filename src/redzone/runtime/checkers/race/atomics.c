@@ -42,7 +42,7 @@ RZ_INLINE void publish(rz_thread_state *self, rz_key key, bool is_update, int or
 }
 
 RZ_EXPORT struct rz_stripe *__redzone_atomic_begin(const volatile char *address) {
-  if (rz_is_solo())
+  if (rz_is_single_threaded())
     return NULL;
   (void)*address; // a fault must come while nothing is locked
   return rz_enter() ? rz_stripe_lock((rz_key)address) : NULL;
@@ -83,7 +83,7 @@ RZ_INLINE uint64_t load_value(uintptr_t address, size_t size) {
 // A load of up to 8 bytes is made here, where it seldom needs the lock.
 RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size,
                                          enum rz_atomic_operation operation, int order) {
-  rz_thread_state *self = rz_is_solo() ? NULL : (load_value(address, size), rz_enter());
+  rz_thread_state *self = rz_is_single_threaded() ? NULL : (load_value(address, size), rz_enter());
   uint64_t value = load_value(address, size);
   if (!self)
     return value;

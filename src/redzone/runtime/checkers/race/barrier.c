@@ -7,7 +7,7 @@ void race_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes
   int scope = PTHREAD_PROCESS_PRIVATE;
   if (attributes)
     pthread_barrierattr_getpshared(attributes, &scope);
-  rz_thread_state *self = rz_enter_even_solo();
+  rz_thread_state *self = rz_enter_even_single_threaded();
   if (!self)
     return;
   struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);

@@ -12,8 +12,8 @@
 //
 //   ((address + salt) ^ entry) & needed == 0
 //
-// where `needed` has the bits of the address and of its bytes. While a thread is solo, nothing is
-// needed and every test passes.
+// where `needed` has the bits of the address and of its bytes. While the program is
+// single-threaded, nothing is needed and every test passes.
 #pragma once
 
 #include "checkers/race/cell.h"
@@ -28,7 +28,7 @@ struct rz_filter {
   uint64_t tail[2][RZ_GRANULE][RZ_GRANULE];
   uint64_t whole[2]; // and of a whole granule
   uint64_t salt;
-  uint64_t mask; // turns an address into the offset of its entry; 0 while solo
+  uint64_t mask; // turns an address into the offset of its entry; 0 while single-threaded
   uint64_t entries[];
 };
 

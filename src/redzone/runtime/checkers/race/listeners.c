@@ -27,7 +27,7 @@ void race_on_option_variables(char **environment) {
 }
 
 RZ_ALWAYS_INLINE bool race_answer_can_skip_access(uintptr_t begin, size_t size) {
-  return rz_is_solo();
+  return rz_is_single_threaded();
 }
 
 void rz_start_afresh(struct rz_range range) {
@@ -37,7 +37,7 @@ void rz_start_afresh(struct rz_range range) {
 
 RZ_ALWAYS_INLINE void race_on_block_allocated(uintptr_t slot, size_t slot_size, uintptr_t begin,
                                               size_t size) {
-  if (!rz_is_solo())
+  if (!rz_is_single_threaded())
     rz_start_afresh((struct rz_range){begin, begin + size});
 }
 
@@ -74,6 +74,6 @@ void race_on_block_freeing(const char *via, struct rz_range block, rz_trace_id t
   }
 }
 
-void race_on_hidden_work(bool begins) { begins ? rz_become_busy() : rz_become_idle(); }
+void race_on_hidden_work(bool begins) { begins ? rz_set_in_runtime() : rz_clear_in_runtime(); }
 
 bool race_answer_counts_findings(void) { return true; }

@@ -44,7 +44,7 @@ void race_on_library_loaded(uintptr_t inside) {
   checked_libraries[number % RZ_COUNT(checked_libraries)] = inside;
   libraries_seen += libraries_seen == number;
   rz_modules_init();
-  if (!rz_is_solo())
+  if (!rz_is_single_threaded())
     rz_on_memory_reset(rz_module_at(inside).range);
 }
 

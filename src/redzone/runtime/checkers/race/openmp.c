@@ -193,10 +193,10 @@ static void on_reduction(int kind, int endpoint) {
   rz_ignore_depth += endpoint == SCOPE_BEGIN ? 1 : -1;
 }
 
-// Set whether the lock is held, and say if it was. Its holder may start threads, so solo counts
-// too.
+// Set whether the lock is held, and say if it was. Its holder may start threads, so single-threaded
+// counts too.
 static bool exchange_held(rz_key lock, bool is_held) {
-  rz_thread_state *self = rz_enter_even_solo();
+  rz_thread_state *self = rz_enter_even_single_threaded();
   if (!self)
     return false;
   struct rz_stripe *stripe = rz_stripe_lock(lock);

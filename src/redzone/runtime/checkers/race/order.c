@@ -52,13 +52,13 @@ static rz_key key_of_descriptor(int fd) {
 }
 
 void race_on_descriptor_release(int fd) {
-  if (rz_is_solo())
+  if (rz_is_single_threaded())
     return;
   rz_release(key_of_descriptor(fd));
   rz_release(RZ_KEY_ANY_DESCRIPTOR);
 }
 
 void race_on_descriptor_acquire(int fd) {
-  if (!rz_is_solo())
+  if (!rz_is_single_threaded())
     rz_acquire(key_of_descriptor(fd));
 }

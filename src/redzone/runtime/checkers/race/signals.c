@@ -1,6 +1,6 @@
-// A handler must not run while its thread is busy: it may need a stripe that the thread holds. So
-// ours stands before each of the program's, and sends such a signal again, blocked. The kernel then
-// delivers it as soon as the thread is idle.
+// A handler must not run while its thread is in the runtime: it may need a stripe that the thread
+// holds. So ours stands before each of the program's, and sends such a signal again, blocked. The
+// kernel then delivers it as soon as the thread is idle.
 #include "base/real.h"
 #include "checkers/race/thread_state.h"
 #include "process/start.h"
@@ -92,13 +92,13 @@ static void send_again(int number, siginfo_t *info) {
 
 static void run_handler(int number, siginfo_t *info, void *context) {
   unsigned long *mask_on_return = &((ucontext_t *)context)->uc_sigmask.__val[0];
-  if (rz_is_busy && !cannot_wait(number, info)) {
+  if (rz_in_runtime && !cannot_wait(number, info)) {
     *mask_on_return |= signal_bit(number);
     rz_waiting_signals |= signal_bit(number);
     send_again(number, info);
     return;
   }
-  if (!rz_is_busy) // it may have been just about to resume them
+  if (!rz_in_runtime) // it may have been just about to resume them
     *mask_on_return &= ~atomic_exchange(&rz_waiting_signals, 0);
   rz_acquire(RZ_KEY_SIGNAL(number));
   handlers[number].function(number, info, context);

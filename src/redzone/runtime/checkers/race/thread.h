@@ -25,7 +25,7 @@ enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64 };
 // A thread, as race mode knows it. thread_state.h has the rules.
 typedef struct rz_race_thread {
   _Atomic rz_cell stamp; // its epoch, placed as in a cell; 0 until the next access starts one
-  atomic_bool is_solo;
+  atomic_bool is_single_threaded;
   bool has_component;
   uint16_t component;
   unsigned race_count;
@@ -43,8 +43,9 @@ RZ_THREAD_STATE(race);
 // Null until the thread first needs it, and again after the thread has ended.
 extern RZ_THREAD_LOCAL rz_thread_state *rz_own_state;
 
-RZ_INLINE bool rz_is_solo(void) {
-  return rz_own_state && atomic_load_explicit(&rz_own_state->is_solo, memory_order_relaxed);
+RZ_INLINE bool rz_is_single_threaded(void) {
+  return rz_own_state &&
+         atomic_load_explicit(&rz_own_state->is_single_threaded, memory_order_relaxed);
 }
 
 // The range is put to a new use, so its history and its keys go.

@@ -4,7 +4,7 @@
 #include "checkers/race/epochs.h"
 
 RZ_THREAD_LOCAL rz_thread_state *rz_own_state;
-RZ_THREAD_LOCAL bool rz_is_busy;
+RZ_THREAD_LOCAL bool rz_in_runtime;
 RZ_THREAD_LOCAL int rz_ignore_depth;
 struct rz_lock rz_components_lock;
 
@@ -64,7 +64,7 @@ static void reset_state(rz_thread_state *state) {
   if (!state->filter)
     state->filter = rz_filter_new();
   state->epoch = 0;
-  rz_state_end_solo(state);
+  rz_state_end_single_threaded(state);
   rz_end_epoch(state);
 }
 
@@ -73,7 +73,7 @@ void rz_state_prepare(rz_thread_state *child, rz_thread_state *creator) {
   rz_clock_copy(&child->clock, &creator->clock);
   rz_end_epoch(creator);
   rz_lock(&rz_components_lock);
-  rz_state_end_solo(creator);
+  rz_state_end_single_threaded(creator);
   take_component(child);
   rz_unlock(&rz_components_lock);
 }
@@ -85,23 +85,23 @@ static void adopt(rz_thread_state *self) {
   rz_lock(&rz_components_lock);
   RZ_FOR_EACH_THREAD (thread) {
     if (rz_race_thread(thread)->has_component)
-      rz_state_end_solo(rz_race_thread(thread));
+      rz_state_end_single_threaded(rz_race_thread(thread));
   }
   take_component(self);
   rz_unlock(&rz_components_lock);
-  rz_state_try_solo(self);
+  rz_state_try_single_threaded(self);
 }
 
 RZ_COLD rz_thread_state *rz_state_attach(void) {
-  struct rz_thread *thread = rz_is_busy ? NULL : rz_thread_current();
+  struct rz_thread *thread = rz_in_runtime ? NULL : rz_thread_current();
   if (!thread)
     return NULL;
-  rz_become_busy();
+  rz_set_in_runtime();
   if (!rz_race_thread(thread)->has_component)
     adopt(rz_race_thread(thread));
   rz_own_state = rz_race_thread(thread);
   rz_filter_use(rz_race_thread(thread)->filter);
-  rz_become_idle();
+  rz_clear_in_runtime();
   return rz_own_state;
 }
 
@@ -114,21 +114,21 @@ void rz_state_retire(rz_thread_state *state) {
   rz_unlock(&rz_components_lock);
 }
 
-void rz_state_try_solo(rz_thread_state *self) {
+void rz_state_try_single_threaded(rz_thread_state *self) {
   rz_lock(&rz_components_lock);
-  bool is_solo = live_count() == 1;
-  for (size_t i = 0; is_solo && i < retired_count; i++)
-    is_solo = knows_all_of(self, retired[i]);
-  if (is_solo) {
-    self->is_solo = true;
+  bool is_single_threaded = live_count() == 1;
+  for (size_t i = 0; is_single_threaded && i < retired_count; i++)
+    is_single_threaded = knows_all_of(self, retired[i]);
+  if (is_single_threaded) {
+    self->is_single_threaded = true;
     rz_filter_switch(self->filter, false);
   }
   rz_unlock(&rz_components_lock);
 }
 
-void rz_state_end_solo(rz_thread_state *state) {
+void rz_state_end_single_threaded(rz_thread_state *state) {
   rz_filter_switch(state->filter, true);
-  state->is_solo = false;
+  state->is_single_threaded = false;
 }
 
 void rz_acquire_everything(rz_thread_state *self) {

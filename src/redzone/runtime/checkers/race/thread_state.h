@@ -1,7 +1,8 @@
 // A thread's way into race mode, and its place among the others.
 //
-// A thread is solo while it is the only one alive, and all that the others did happened before.
-// Whatever it does then happens before all that any later thread does, so nothing is recorded.
+// The program is single-threaded while one thread is alive, and all that the others did happened
+// before. Whatever that thread does then happens before all that any later thread does, so nothing
+// is recorded.
 #pragma once
 
 #include "checkers/race/filter.h"
@@ -10,7 +11,7 @@
 
 // Set while the thread is in race mode's own code. Its signals then wait, and what it calls is not
 // checked.
-extern RZ_THREAD_LOCAL bool rz_is_busy;
+extern RZ_THREAD_LOCAL bool rz_in_runtime;
 extern RZ_THREAD_LOCAL _Atomic uint64_t rz_waiting_signals;
 
 // While this is not 0, the program has asked for this thread's accesses to be ignored.
@@ -18,15 +19,15 @@ extern RZ_THREAD_LOCAL int rz_ignore_depth;
 
 extern struct rz_lock rz_components_lock;
 
-// Set rz_own_state, unless the thread has ended or is busy. Returns it.
+// Set rz_own_state, unless the thread has ended or is in the runtime. Returns it.
 rz_thread_state *rz_state_attach(void);
 
 // Give a thread that is about to start a component, and all that its creator knows.
 void rz_state_prepare(rz_thread_state *child, rz_thread_state *creator);
 void rz_state_retire(rz_thread_state *state);
 
-void rz_state_try_solo(rz_thread_state *self);
-void rz_state_end_solo(rz_thread_state *state);
+void rz_state_try_single_threaded(rz_thread_state *self);
+void rz_state_end_single_threaded(rz_thread_state *state);
 
 // Take all that any thread has done so far as having happened before. This can hide races, and is
 // for where the true order cannot be seen.
@@ -36,34 +37,36 @@ void rz_races_init(void);
 void rz_report_races(rz_thread_state *self);
 void rz_signals_resume(void);
 
-RZ_INLINE void rz_become_busy(void) {
-  rz_is_busy = true;
+RZ_INLINE void rz_set_in_runtime(void) {
+  rz_in_runtime = true;
   atomic_signal_fence(memory_order_seq_cst);
 }
 
-RZ_INLINE void rz_become_idle(void) {
+RZ_INLINE void rz_clear_in_runtime(void) {
   atomic_signal_fence(memory_order_seq_cst);
-  rz_is_busy = false;
+  rz_in_runtime = false;
   atomic_signal_fence(memory_order_seq_cst);
   if (RZ_UNLIKELY(rz_waiting_signals))
     rz_signals_resume();
 }
 
 // Unless this gives null, rz_leave must follow.
-RZ_INLINE rz_thread_state *rz_enter_even_solo(void) {
+RZ_INLINE rz_thread_state *rz_enter_even_single_threaded(void) {
   rz_thread_state *self = RZ_LIKELY(rz_own_state) ? rz_own_state : rz_state_attach();
-  if (RZ_UNLIKELY(!self || rz_is_busy))
+  if (RZ_UNLIKELY(!self || rz_in_runtime))
     return NULL;
-  rz_become_busy();
+  rz_set_in_runtime();
   return self;
 }
 
-RZ_INLINE rz_thread_state *rz_enter(void) { return rz_is_solo() ? NULL : rz_enter_even_solo(); }
+RZ_INLINE rz_thread_state *rz_enter(void) {
+  return rz_is_single_threaded() ? NULL : rz_enter_even_single_threaded();
+}
 
 RZ_INLINE void rz_leave(rz_thread_state *self) {
   if (RZ_UNLIKELY(self->race_count))
     rz_report_races(self);
-  rz_become_idle();
+  rz_clear_in_runtime();
 }
 
 // Run the statement that follows with `self` as this thread's state, unless there is nothing to do.

@@ -8,7 +8,7 @@ static RZ_THREAD_LOCAL atomic_int child_has_begun;
 void race_on_thread_creating(struct rz_thread *thread) {
   child_has_begun = false;
   rz_race_thread(thread)->has_begun = &child_has_begun;
-  rz_thread_state *self = rz_enter_even_solo();
+  rz_thread_state *self = rz_enter_even_single_threaded();
   if (self) {
     rz_state_prepare(rz_race_thread(thread), self);
     rz_leave(self);
@@ -30,16 +30,16 @@ void race_on_thread_begin(struct rz_thread *thread) {
 }
 
 void race_on_thread_end(struct rz_thread *thread) {
-  bool was_busy = rz_is_busy;
+  bool was_in_runtime = rz_in_runtime;
   rz_release(RZ_KEY(RZ_ENDING, thread->handle));
-  rz_become_busy();
+  rz_set_in_runtime();
   if (rz_own_state == rz_race_thread(thread)) {
     rz_own_state = NULL;
     rz_filter_use(NULL);
   }
   rz_state_retire(rz_race_thread(thread));
-  if (!was_busy)
-    rz_become_idle();
+  if (!was_in_runtime)
+    rz_clear_in_runtime();
 }
 
 // A new thread may have the same handle before the join has quite returned, so the key is pinned.
@@ -61,15 +61,15 @@ void race_on_join_end(struct rz_wait *wait) {
       rz_clock_join(&self->clock, &ending->clock);
     rz_sync_unpin(ending);
     rz_stripe_unlock(stripe);
-    rz_state_try_solo(self);
+    rz_state_try_single_threaded(self);
   }
 }
 
-static RZ_THREAD_LOCAL bool was_busy_at_fork;
+static RZ_THREAD_LOCAL bool was_in_runtime_at_fork;
 
 void race_on_fork_lock_innermost(void) {
-  was_busy_at_fork = rz_is_busy;
-  rz_become_busy();
+  was_in_runtime_at_fork = rz_in_runtime;
+  rz_set_in_runtime();
   rz_lock(&rz_components_lock);
   rz_stripes_lock_all();
 }
@@ -77,13 +77,13 @@ void race_on_fork_lock_innermost(void) {
 void race_on_fork_unlock(void) {
   rz_stripes_unlock_all();
   rz_unlock(&rz_components_lock);
-  if (!was_busy_at_fork)
-    rz_become_idle();
+  if (!was_in_runtime_at_fork)
+    rz_clear_in_runtime();
 }
 
 void race_on_fork_child(void) {
   RZ_WITH_STATE (self) {
     rz_acquire_everything(self);
-    rz_state_try_solo(self);
+    rz_state_try_single_threaded(self);
   }
 }
