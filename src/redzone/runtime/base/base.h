@@ -14,7 +14,7 @@
 #define RZ_NOINLINE __attribute__((noinline))
 #define RZ_COLD __attribute__((noinline, cold))
 // A rare path that saves whatever registers it uses, so that its callers need not.
-#define RZ_ASIDE __attribute__((noinline, preserve_all))
+#define RZ_PRESERVE_ALL __attribute__((noinline, preserve_all))
 #define RZ_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define RZ_LIKELY(condition) __builtin_expect(!!(condition), 1)

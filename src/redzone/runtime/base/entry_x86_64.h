@@ -41,7 +41,7 @@
 //   jmp   RESUME
 //
 // That stub lies outside its function, so the frame here names RESUME as its return address.
-// `quick` takes the address, HOW, that frame and DETAIL, and must be RZ_ASIDE. If it gives true,
+// `quick` takes the address, HOW, that frame and DETAIL, and must be RZ_PRESERVE_ALL. If it gives true,
 // `thorough` is called likewise. instrument/x86_64.py is the other end.
 #define RZ_ACCESS_ENTRY(name, quick, thorough) \
   RZ_EXPORT __attribute__((naked)) void name(void) { __asm__( \

@@ -42,8 +42,9 @@ static void append_linked_frames(struct stored_trace *trace, const struct rz_fra
     trace->pcs[trace->depth++] = frame->pc;
 }
 
-static RZ_ASIDE rz_trace_id find_or_store_trace(uint64_t hash, const struct rz_frame_link *frame,
-                                                size_t depth) {
+static RZ_PRESERVE_ALL rz_trace_id find_or_store_trace(uint64_t hash,
+                                                       const struct rz_frame_link *frame,
+                                                       size_t depth) {
   rz_trace_id id = rz_index_find(&traces_by_hash, hash);
   if (!id && (id = new_trace(depth))) {
     append_linked_frames(stored_trace(id), frame, depth);

@@ -12,8 +12,8 @@ RZ_INLINE struct rz_access inline_access(uintptr_t address, uint32_t how,
                             .callers = callers};
 }
 
-static RZ_ASIDE void record_long(rz_thread_state *self, uintptr_t address, uint32_t how,
-                                 const struct rz_frame_link *frame, rz_trace_id *callers) {
+static RZ_PRESERVE_ALL void record_long(rz_thread_state *self, uintptr_t address, uint32_t how,
+                                        const struct rz_frame_link *frame, rz_trace_id *callers) {
   struct rz_access access = inline_access(address, how, frame, callers);
   rz_access_record(self, &access);
 }
@@ -30,9 +30,9 @@ RZ_INLINE void record_short(rz_thread_state *self, struct rz_access access) {
 }
 
 // `how` is the size, shifted left once, and whether it is a write.
-__attribute__((used)) static RZ_ASIDE bool access_missed(uintptr_t address, uint32_t how,
-                                                         const struct rz_frame_link *frame,
-                                                         rz_trace_id *callers) {
+__attribute__((used)) static RZ_PRESERVE_ALL bool access_missed(uintptr_t address, uint32_t how,
+                                                                const struct rz_frame_link *frame,
+                                                                rz_trace_id *callers) {
   rz_thread_state *self = rz_own_state;
   if (RZ_UNLIKELY(!self || rz_in_runtime))
     return !rz_in_runtime;

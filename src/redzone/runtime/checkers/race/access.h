@@ -25,4 +25,4 @@ RZ_INLINE void rz_access_from(rz_thread_state *self, const void *frame, const ch
 }
 
 // Keep a race for rz_leave, unless it is known.
-RZ_ASIDE void rz_race_found(rz_thread_state *self, struct rz_race race);
+RZ_PRESERVE_ALL void rz_race_found(rz_thread_state *self, struct rz_race race);

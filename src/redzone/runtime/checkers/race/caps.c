@@ -2,7 +2,7 @@
 
 #include "base/system.h"
 
-RZ_ASIDE void rz_limit_reached(enum rz_limit limit) {
+RZ_PRESERVE_ALL void rz_limit_reached(enum rz_limit limit) {
   static const char *const notes[] = {
       [RZ_LIMIT_ENDED_THREADS] = "more than 1,024 threads have ended without a join. Races with "
                                  "the oldest of them can be missed.",

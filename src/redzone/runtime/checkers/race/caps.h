@@ -5,4 +5,4 @@
 
 enum rz_limit { RZ_LIMIT_ENDED_THREADS, RZ_LIMIT_EPOCHS, RZ_LIMIT_READ_SETS, RZ_LIMIT_SITES };
 
-RZ_ASIDE void rz_limit_reached(enum rz_limit limit);
+RZ_PRESERVE_ALL void rz_limit_reached(enum rz_limit limit);

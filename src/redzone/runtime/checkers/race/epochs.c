@@ -25,7 +25,7 @@ uint64_t rz_epochs_cut(void) {
   return cut;
 }
 
-static RZ_ASIDE uint64_t take_batch(rz_thread_state *self) {
+static RZ_PRESERVE_ALL uint64_t take_batch(rz_thread_state *self) {
   uint64_t first = atomic_fetch_add(&next_batch, BATCH);
   if (first % BETWEEN_WIPES == 0) {
     rz_limit_reached(RZ_LIMIT_EPOCHS);
@@ -38,7 +38,7 @@ static RZ_ASIDE uint64_t take_batch(rz_thread_state *self) {
   return first + 1; // so that no stamp is 0
 }
 
-RZ_ASIDE rz_cell rz_epoch_begin(rz_thread_state *self) {
+RZ_PRESERVE_ALL rz_cell rz_epoch_begin(rz_thread_state *self) {
   uint64_t epoch = self->epoch + 1;
   if (RZ_UNLIKELY(!self->epoch || epoch % BATCH == 0 || epoch < latest_cut))
     epoch = take_batch(self);

@@ -18,7 +18,7 @@ extern struct rz_batch *rz_batches;
 void rz_epochs_init(void);
 
 // Returns the thread's new stamp.
-RZ_ASIDE rz_cell rz_epoch_begin(rz_thread_state *self);
+RZ_PRESERVE_ALL rz_cell rz_epoch_begin(rz_thread_state *self);
 
 // Returns a number above those of all epochs so far, and below those that begin from now on.
 uint64_t rz_epochs_cut(void);

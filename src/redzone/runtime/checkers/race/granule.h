@@ -58,8 +58,8 @@ RZ_INLINE bool visit_cell(const rz_thread_state *self, rz_cell probe, _Atomic rz
   return rest & RZ_CELL_BYTES;
 }
 
-static RZ_ASIDE bool visit_read_set(const rz_thread_state *self, rz_cell probe, uintptr_t granule,
-                                    struct walk *walk) {
+static RZ_PRESERVE_ALL bool visit_read_set(const rz_thread_state *self, rz_cell probe,
+                                           uintptr_t granule, struct walk *walk) {
   bool is_needed = false;
   for (struct rz_read_set *set = rz_read_set_at(granule); set; set = set->next)
     for (_Atomic rz_cell *at = set->cells; at < set->cells + RZ_COUNT(set->cells); at++)
@@ -75,8 +75,8 @@ RZ_INLINE void check_cell(rz_thread_state *self, struct rz_race race, const _Ato
 }
 
 // A walk keeps only one conflict, and there may be more.
-static RZ_ASIDE void find_races(rz_thread_state *self, struct rz_range access, uintptr_t granule,
-                                rz_cell own, rz_cell conflict) {
+static RZ_PRESERVE_ALL void find_races(rz_thread_state *self, struct rz_range access,
+                                       uintptr_t granule, rz_cell own, rz_cell conflict) {
   struct rz_race race = {own, conflict, granule, access};
   rz_race_found(self, race);
   _Atomic rz_cell *cells = rz_cells_in(rz_chunk_at(granule), granule);

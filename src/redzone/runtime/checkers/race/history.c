@@ -27,7 +27,7 @@ void rz_history_init(void) {
   all_read_sets = rz_private_memory(MOST_READ_SETS * sizeof *all_read_sets);
 }
 
-RZ_ASIDE struct rz_chunk *rz_chunk_new(uintptr_t address) {
+RZ_PRESERVE_ALL struct rz_chunk *rz_chunk_new(uintptr_t address) {
   size_t number = atomic_fetch_add(&chunks_used, 1);
   if (number >= RZ_HISTORY_SIZE / CHUNK_STRIDE)
     RZ_FAIL("race mode cannot follow accesses that are spread over more than 1.5 TiB.");
@@ -38,7 +38,7 @@ RZ_ASIDE struct rz_chunk *rz_chunk_new(uintptr_t address) {
              : other;
 }
 
-RZ_ASIDE _Atomic rz_cell *rz_read_set_grow(uintptr_t granule) {
+RZ_PRESERVE_ALL _Atomic rz_cell *rz_read_set_grow(uintptr_t granule) {
   struct rz_chunk *chunk = rz_chunk_at(granule);
   size_t number =
       read_sets_used < MOST_READ_SETS ? atomic_fetch_add(&read_sets_used, 1) : MOST_READ_SETS;

@@ -35,10 +35,10 @@ struct rz_chunk {
 extern _Atomic(struct rz_chunk *) *rz_chunks;
 
 void rz_history_init(void);
-RZ_ASIDE struct rz_chunk *rz_chunk_new(uintptr_t address);
+RZ_PRESERVE_ALL struct rz_chunk *rz_chunk_new(uintptr_t address);
 
 // Give the granule more cells, and return one that is 0.
-RZ_ASIDE _Atomic rz_cell *rz_read_set_grow(uintptr_t granule);
+RZ_PRESERVE_ALL _Atomic rz_cell *rz_read_set_grow(uintptr_t granule);
 
 // Empty the cells of the granules that the range touches, and forget its keys.
 void rz_history_forget(struct rz_range range);

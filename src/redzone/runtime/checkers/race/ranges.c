@@ -52,8 +52,8 @@ RZ_INLINE bool take_snapshot(uintptr_t granule, rz_cell cells[2]) {
   return depth <= 2 || !cells[1] || !rz_cell_load(at + 2 * RZ_PLANE_CELLS);
 }
 
-static RZ_ASIDE void record_range(rz_thread_state *self, struct rz_access *access,
-                                  uintptr_t granule) {
+static RZ_PRESERVE_ALL void record_range(rz_thread_state *self, struct rz_access *access,
+                                         uintptr_t granule) {
   struct rz_range range = access->range;
   uintptr_t whole_end = rz_align_down(range.end, RZ_GRANULE);
   bool is_listed = access->kind & RZ_CELL_PLAIN && range.end - granule <= LONGEST_FILTERED;

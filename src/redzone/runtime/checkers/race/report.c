@@ -36,7 +36,7 @@ static bool is_new_race(const struct rz_race *race) {
 }
 
 // Each byte of the other cell may have a site of its own.
-RZ_ASIDE void rz_race_found(rz_thread_state *self, struct rz_race race) {
+RZ_PRESERVE_ALL void rz_race_found(rz_thread_state *self, struct rz_race race) {
   for (race.other &= race.own | ~(rz_cell)RZ_CELL_BYTES;
        race.other & RZ_CELL_BYTES && self->race_count < RZ_RACES_AT_ONCE;
        race.other &= race.other - 1)

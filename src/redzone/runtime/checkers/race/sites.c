@@ -18,8 +18,8 @@ void rz_sites_init(void) {
   rz_index_init(&rz_merged_sites_by_hash);
 }
 
-RZ_ASIDE uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
-                                      rz_trace_id callers, uint32_t size) {
+RZ_PRESERVE_ALL uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
+                                             rz_trace_id callers, uint32_t size) {
   size_t number = rz_index_find(&rz_sites_by_hash, hash);
   if (number)
     return number;
@@ -33,7 +33,7 @@ RZ_ASIDE uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *v
   return number;
 }
 
-RZ_ASIDE uint32_t rz_merged_site_find_or_add(uint64_t merged) {
+RZ_PRESERVE_ALL uint32_t rz_merged_site_find_or_add(uint64_t merged) {
   uint64_t hash = rz_hash_finish(rz_hash(0, merged));
   size_t number = rz_index_find(&rz_merged_sites_by_hash, hash);
   if (number || merged_sites_used >= MOST_MERGED_SITES)

@@ -22,9 +22,9 @@ const struct rz_site *rz_site_in(rz_cell cell, unsigned byte);
 // Its frames, innermost first.
 struct rz_trace rz_site_trace(const struct rz_site *site, uintptr_t pcs[RZ_TRACE_LIMIT]);
 
-RZ_ASIDE uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
-                                      rz_trace_id callers, uint32_t size);
-RZ_ASIDE uint32_t rz_merged_site_find_or_add(uint64_t merged);
+RZ_PRESERVE_ALL uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
+                                             rz_trace_id callers, uint32_t size);
+RZ_PRESERVE_ALL uint32_t rz_merged_site_find_or_add(uint64_t merged);
 
 RZ_INLINE uint32_t rz_site_number(struct rz_site site) {
   uint64_t hash = rz_hash(0, (site.pc ?: (uint64_t)site.size << 48) + (uintptr_t)site.via);

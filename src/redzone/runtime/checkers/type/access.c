@@ -52,7 +52,8 @@ RZ_INLINE int apply_access(uintptr_t address, bool is_write, uintptr_t pc, struc
 }
 
 // Whether finish_type must follow. `how` is the size, shifted left once, and whether it is a write.
-static RZ_ASIDE bool handle_any(uintptr_t address, uint32_t how, uintptr_t pc, struct rz_tag *tag) {
+static RZ_PRESERVE_ALL bool handle_any(uintptr_t address, uint32_t how, uintptr_t pc,
+                                       struct rz_tag *tag) {
   if (RZ_UNLIKELY(!rz_has_cells(address, how / 2)))
     return false;
   if (!rz_tag_cell(tag)) {
@@ -65,9 +66,9 @@ static RZ_ASIDE bool handle_any(uintptr_t address, uint32_t how, uintptr_t pc, s
 }
 
 // The two usual cases: the first store to fresh memory, and a type that has been met before.
-__attribute__((used)) static RZ_ASIDE bool type_missed(uintptr_t address, uint32_t how,
-                                                       const struct rz_frame_link *frame,
-                                                       struct rz_tag *tag) {
+__attribute__((used)) static RZ_PRESERVE_ALL bool type_missed(uintptr_t address, uint32_t how,
+                                                              const struct rz_frame_link *frame,
+                                                              struct rz_tag *tag) {
   if (RZ_UNLIKELY(!rz_has_cells(address, 0) || rz_tag_cell(tag) - 1U >= RZ_UNNUMBERED - 1))
     return handle_any(address, how, frame->pc, tag);
   rz_cell *cells = rz_cell_at(address);

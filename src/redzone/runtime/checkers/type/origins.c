@@ -10,7 +10,7 @@ void rz_origins_init(void) {
   rz_index_init(&rz_origins_by_pc);
 }
 
-RZ_ASIDE uint16_t rz_origin_add(struct rz_origin origin) {
+RZ_PRESERVE_ALL uint16_t rz_origin_add(struct rz_origin origin) {
   static atomic_size_t count = 1;
   size_t number = rz_index_find(&rz_origins_by_pc, rz_hash_of_pc(origin.pc));
   if (number)

@@ -16,7 +16,7 @@ extern struct rz_origin *rz_origins;
 extern rz_index rz_origins_by_pc;
 
 void rz_origins_init(void);
-RZ_ASIDE uint16_t rz_origin_add(struct rz_origin origin);
+RZ_PRESERVE_ALL uint16_t rz_origin_add(struct rz_origin origin);
 
 RZ_INLINE uint64_t rz_hash_of_pc(uintptr_t pc) { return rz_hash_finish(rz_hash(0, pc)); }
 

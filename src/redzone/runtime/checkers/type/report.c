@@ -7,7 +7,7 @@ static rz_index reported_sites;
 
 void rz_violations_init(void) { rz_index_init(&reported_sites); }
 
-RZ_ASIDE bool rz_violation_is_known(uintptr_t pc) {
+RZ_PRESERVE_ALL bool rz_violation_is_known(uintptr_t pc) {
   return rz_index_find(&reported_sites, rz_hash_of_pc(pc));
 }
 

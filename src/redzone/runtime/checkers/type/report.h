@@ -12,5 +12,5 @@ struct rz_violation {
 };
 
 void rz_violations_init(void);
-RZ_ASIDE bool rz_violation_is_known(uintptr_t pc);
+RZ_PRESERVE_ALL bool rz_violation_is_known(uintptr_t pc);
 void rz_violation_report(struct rz_violation violation);

@@ -37,7 +37,7 @@ static size_t add_type(const struct rz_type *type) {
   return number;
 }
 
-RZ_ASIDE void rz_tag_number(struct rz_tag *tag) {
+RZ_PRESERVE_ALL void rz_tag_number(struct rz_tag *tag) {
   if (rz_tag_cell(tag) != RZ_UNNUMBERED)
     return;
   size_t number = rz_index_find(&types_by_hash, tag->type.hash) ?: add_type(&tag->type);

@@ -34,7 +34,7 @@ extern struct rz_type *rz_types;
 void rz_types_init(void);
 
 // Its number is then the same in every module, or 0 if there are too many.
-RZ_ASIDE void rz_tag_number(struct rz_tag *tag);
+RZ_PRESERVE_ALL void rz_tag_number(struct rz_tag *tag);
 
 RZ_INLINE rz_cell rz_tag_cell(const struct rz_tag *tag) { return tag->pattern; }
 RZ_INLINE const struct rz_type *rz_type_in(rz_cell cell) {

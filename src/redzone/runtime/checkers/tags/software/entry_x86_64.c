@@ -3,8 +3,8 @@
 
 // `how` is the size, shifted left once, and whether it is a write. `start` is where the access
 // does.
-__attribute__((used)) static RZ_ASIDE bool is_mismatch(uintptr_t tested, uint32_t how, void *frame,
-                                                       uintptr_t start) {
+__attribute__((used)) static RZ_PRESERVE_ALL bool is_mismatch(uintptr_t tested, uint32_t how,
+                                                              void *frame, uintptr_t start) {
   (void)tested, (void)frame;
   return rz_ask_valid_prefix(start, how / 2) < how / 2;
 }
