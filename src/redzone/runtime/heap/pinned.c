@@ -27,22 +27,22 @@ static struct pinning_sweep {
 } pinning;
 
 // Arrays of headers that no span uses at present, by class.
-static union spare_headers {
-  union spare_headers *next;
+static union free_headers {
+  union free_headers *next;
   struct rz_header first;
-} *spare_headers[RZ_CLASS_LIMIT];
+} *free_headers[RZ_CLASS_LIMIT];
 
 static struct rz_header *take_headers(unsigned class) {
   enum { ARRAYS_AT_ONCE = 256 };
-  if (!spare_headers[class]) {
+  if (!free_headers[class]) {
     size_t slots = rz_classes[class].slots;
-    union spare_headers *fresh = rz_private_memory(ARRAYS_AT_ONCE * slots * sizeof *fresh);
+    union free_headers *fresh = rz_private_memory(ARRAYS_AT_ONCE * slots * sizeof *fresh);
     for (size_t i = 0; i + 1 < ARRAYS_AT_ONCE; i++)
       fresh[i * slots].next = &fresh[(i + 1) * slots];
-    spare_headers[class] = fresh;
+    free_headers[class] = fresh;
   }
-  union spare_headers *taken = spare_headers[class];
-  spare_headers[class] = taken->next;
+  union free_headers *taken = free_headers[class];
+  free_headers[class] = taken->next;
   return &taken->first;
 }
 
@@ -138,11 +138,11 @@ bool rz_pinned_release(struct rz_span *span) {
     unseal(span);
   if (is_span_sealed(span))
     return false;
-  union spare_headers *headers = (union spare_headers *)RZ_LOAD(span->moved_headers);
+  union free_headers *headers = (union free_headers *)RZ_LOAD(span->moved_headers);
   if (headers) {
     RZ_STORE(span->moved_headers, NULL);
-    headers->next = spare_headers[span->class];
-    spare_headers[span->class] = headers;
+    headers->next = free_headers[span->class];
+    free_headers[span->class] = headers;
   }
   span->decommitted_at = 0;
   return true;

@@ -82,9 +82,9 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
           "jz 9f\n"
           "mov %%r11d, %%eax\n"
           "shr %[stretch_log], %%eax\n"
-          "and %[last_memo], %%eax\n"
-          "imul %[memo_size], %%eax, %%eax\n"
-          "lea %c[memos](%%rdx,%%rax), %%rdx\n"
+          "and %[last_entry], %%eax\n"
+          "imul %[entry_size], %%eax, %%eax\n"
+          "lea %c[cache](%%rdx,%%rax), %%rdx\n"
           LOAD_ADDRESS
           "cmp (%%rdx), %%r11; jb 9f\n"
           "cmp (%%rdx), %%rcx; jb 9f\n"
@@ -92,9 +92,9 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
           "cmp 8(%%rdx), %%rcx; jae 9f\n"
           "mov %c[guard](%%rdx), %%rax\n"
           "cmpb %[reach], (%%rax); jb 9f\n"
-          "mov %c[witness](%%rdx), %%rax\n"
+          "mov %c[version_at](%%rdx), %%rax\n"
           "mov (%%rax), %%rax\n"
-          "cmp %c[value](%%rdx), %%rax; jne 9f\n"
+          "cmp %c[version](%%rdx), %%rax; jne 9f\n"
           RETURN_IF_VALID
 
           "9:" RESTORE
@@ -108,16 +108,18 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
             [reciprocal] "i"(offsetof(struct rz_class, reciprocal)),
             [reciprocal_bits] "i"(RZ_RECIPROCAL_BITS),
             [span_size] "i"(sizeof(struct rz_span)), [block] "i"(offsetof(struct rz_span, block)),
-            [memos] "i"(offsetof(struct rz_thread_record, address.memos)), [last_memo] "i"(RZ_MEMOS - 1),
-            [stretch_log] "i"(RZ_MEMO_STRETCH_LOG), [memo_size] "i"(sizeof(struct rz_memo)),
-            [guard] "i"(offsetof(struct rz_memo, guard)),
-            [witness] "i"(offsetof(struct rz_memo, witness)),
-            [value] "i"(offsetof(struct rz_memo, value)));
+            [cache] "i"(offsetof(struct rz_thread_record, address.variable_cache)),
+            [last_entry] "i"(RZ_CACHED_VARIABLES - 1),
+            [stretch_log] "i"(RZ_CACHE_STRETCH_LOG),
+            [entry_size] "i"(sizeof(struct rz_cached_variable)),
+            [guard] "i"(offsetof(struct rz_cached_variable, guard)),
+            [version_at] "i"(offsetof(struct rz_cached_variable, version_at)),
+            [version] "i"(offsetof(struct rz_cached_variable, version)));
 }
 // clang-format on
 
 _Static_assert(sizeof(struct rz_unit) == 8 && offsetof(struct rz_unit, class) == 4 &&
-                   RZ_CLASS_LARGE == 0 && offsetof(struct rz_memo, range) == 0,
+                   RZ_CLASS_LARGE == 0 && offsetof(struct rz_cached_variable, range) == 0,
                "the code above reads these directly");
 
 // The compiler does not see into assembly, and would otherwise be free to split or drop these.

@@ -317,18 +317,19 @@ static const struct rz_variable *nearest_variable(const struct rz_frame *frame, 
   return nearest;
 }
 
-struct rz_memo rz_frames_variable_near(uintptr_t address) {
+struct rz_cached_variable rz_frames_variable_near(uintptr_t address) {
   const struct rz_frame *frame = rz_self ? frame_holding(rz_self, address, PROBES) : NULL;
   if (!frame && address - RZ_PRIVATE_BASE < RZ_PRIVATE_SIZE)
     for (const struct rz_thread *other = RZ_LOAD(rz_threads); other && !frame; other = other->next)
       frame = frame_holding(other, address, 0);
   if (!frame || !frame->room || *rz_shadow((uintptr_t)frame) != RZ_POISON_STACK)
-    return (struct rz_memo){0};
+    return (struct rz_cached_variable){0};
   const struct rz_variable *variable = nearest_variable(frame, address);
   // A note does not say how long a VLA is this time.
-  const uintptr_t *witness = variable->size == UINT64_MAX ? NULL : (const uintptr_t *)&frame->note;
-  return (struct rz_memo){range_in_frame(frame, variable), witness, (uintptr_t)frame->note,
-                          rz_shadow((uintptr_t)frame)};
+  const uintptr_t *version_at =
+      variable->size == UINT64_MAX ? NULL : (const uintptr_t *)&frame->note;
+  return (struct rz_cached_variable){range_in_frame(frame, variable), version_at,
+                                     (uintptr_t)frame->note, rz_shadow((uintptr_t)frame)};
 }
 
 static void describe_frame(const struct rz_frame *frame, uintptr_t address) {

@@ -26,7 +26,7 @@ struct rz_range rz_frames_slot_at(const struct rz_thread *thread, uintptr_t addr
 
 // The local nearest to `address` in a live frame, or an empty range at 0. It is quick, and looks
 // only at the latest of this thread's frames on the real stack.
-struct rz_memo rz_frames_variable_near(uintptr_t address);
+struct rz_cached_variable rz_frames_variable_near(uintptr_t address);
 
 // Add the local nearest to `address` to the current record. False if no frame holds the address.
 bool rz_frames_describe(uintptr_t address);

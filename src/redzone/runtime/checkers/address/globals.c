@@ -150,18 +150,18 @@ static RZ_COLD void sort_globals(void) {
   RZ_STORE(needs_sorting, false);
 }
 
-struct rz_memo rz_globals_variable_before(uintptr_t address) {
+struct rz_cached_variable rz_globals_variable_before(uintptr_t address) {
   if (RZ_LOAD(needs_sorting) && rz_lock_try(&rz_globals_lock)) {
     sort_globals();
     rz_unlock(&rz_globals_lock);
   }
   size_t count = RZ_LOAD(sorted_count);
   if (!count)
-    return (struct rz_memo){0};
+    return (struct rz_cached_variable){0};
   const struct rz_range *first = sorted_globals;
   for (; count > 1; count -= count / 2)
     first += first[count / 2].begin <= address ? count / 2 : 0;
-  return (struct rz_memo){*first, &unloads, unloads, rz_shadow(first->begin - 1)};
+  return (struct rz_cached_variable){*first, &unloads, unloads, rz_shadow(first->begin - 1)};
 }
 
 static void report_two_definitions(const struct rz_global *hidden, const struct rz_global *chosen) {

@@ -14,7 +14,7 @@ void rz_globals_thread_end(struct rz_thread *thread);
 struct rz_range rz_globals_variable_at(uintptr_t address);
 
 // The last global that starts at or before `address`. It never waits, and so may be out of date.
-struct rz_memo rz_globals_variable_before(uintptr_t address);
+struct rz_cached_variable rz_globals_variable_before(uintptr_t address);
 
 // Add the global in whose padding `address` lies to the current record. False if there is none.
 bool rz_globals_describe(uintptr_t address);

@@ -6,20 +6,21 @@
 
 RZ_NOINLINE __attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintptr_t base,
                                                                            struct rz_range access) {
-  struct rz_memo found = rz_frames_variable_near(base);
+  struct rz_cached_variable found = rz_frames_variable_near(base);
   if (!found.range.end)
     found = rz_globals_variable_before(base);
-  if (rz_self && found.witness && rz_range_reaches(found.range, base)) {
-    // A signal handler may read the memo at any point, so its range comes last.
-    struct rz_memo *memo =
-        &rz_address_thread(rz_self)->memos[(base >> RZ_MEMO_STRETCH_LOG) % RZ_MEMOS];
-    memo->range.end = memo->range.begin;
+  if (rz_self && found.version_at && rz_range_reaches(found.range, base)) {
+    // A signal handler may read the entry at any point, so its range comes last.
+    struct rz_cached_variable *entry =
+        &rz_address_thread(rz_self)
+             ->variable_cache[(base >> RZ_CACHE_STRETCH_LOG) % RZ_CACHED_VARIABLES];
+    entry->range.end = entry->range.begin;
     atomic_signal_fence(memory_order_seq_cst);
-    memo->witness = found.witness;
-    memo->value = found.value;
-    memo->guard = found.guard;
+    entry->version_at = found.version_at;
+    entry->version = found.version;
+    entry->guard = found.guard;
     atomic_signal_fence(memory_order_seq_cst);
-    memo->range = found.range;
+    entry->range = found.range;
   }
   return rz_stays_in(found.range, base, access);
 }

@@ -12,15 +12,15 @@ struct rz_areas {
   atomic_size_t count;
 };
 
-// A local or a global that --strict has looked up. It holds while `*witness` equals `value`, and
-// the shadow byte at `guard` is poison.
-struct rz_memo {
+// A local or a global that --strict has looked up. It holds while `*version_at` equals `version`,
+// and the shadow byte at `guard` is poison.
+struct rz_cached_variable {
   struct rz_range range;
-  const uintptr_t *witness;
-  uintptr_t value;
+  const uintptr_t *version_at;
+  uintptr_t version;
   const uint8_t *guard;
 };
-enum { RZ_MEMOS = 64, RZ_MEMO_STRETCH_LOG = 10 }; // each KiB of addresses maps to one
+enum { RZ_CACHED_VARIABLES = 64, RZ_CACHE_STRETCH_LOG = 10 }; // each KiB of addresses maps to one
 
 struct rz_address_thread {
   uintptr_t rings;                     // see frames.h
@@ -29,6 +29,6 @@ struct rz_address_thread {
   struct rz_areas stack_areas;         // parts of real stacks that may hold red zones
   struct rz_areas tls_areas;           // its copies of padded thread-local variables
   bool has_unwound;
-  struct rz_memo memos[RZ_MEMOS];
+  struct rz_cached_variable variable_cache[RZ_CACHED_VARIABLES];
 };
 RZ_THREAD_STATE(address);

@@ -63,10 +63,10 @@ int rz_thread_number(void) {
   return rz_known_tid < 0 ? 0 : rz_known_tid;
 }
 
-static void note_deed(struct rz_deed *deed) {
+static void note_call_site(struct rz_call_site *site) {
   size_t limit = rz_min(rz_options.malloc_context_size + OWN_FRAMES, RZ_MOST_GUARD_FRAMES);
-  deed->thread = rz_thread_number();
-  deed->depth = rz_trace_unwind_up_to(deed->pcs, limit).depth;
+  site->thread = rz_thread_number();
+  site->depth = rz_trace_unwind_up_to(site->pcs, limit).depth;
 }
 
 // In turn, so that a freed block stays closed for as long as it can.
@@ -104,7 +104,7 @@ void *rz_pool_allocate(size_t size, size_t alignment, bool is_on_the_right) {
   }
   rz_memset((void *)pages.begin, SLACK_BYTE, begin - pages.begin);
   rz_memset((void *)slot->block.end, SLACK_BYTE, pages.end - slot->block.end);
-  note_deed(&slot->allocation);
+  note_call_site(&slot->allocation);
   RZ_STORE(slot->state, RZ_LIVE);
   return (void *)begin;
 }
@@ -144,7 +144,7 @@ void rz_pool_free(uintptr_t address) {
   uintptr_t damage = damage_around(slot->block);
   if (damage)
     rz_report_damage(slot, damage);
-  note_deed(&slot->free);
+  note_call_site(&slot->free);
   struct rz_range pages = pages_of(slot->block);
   protect(pages, PROT_NONE);
   if (slot->block.end - slot->block.begin > LARGEST_KEPT)

@@ -11,7 +11,7 @@
 enum { RZ_MOST_GUARD_FRAMES = 32 };
 
 // An allocation or a free.
-struct rz_deed {
+struct rz_call_site {
   int thread; // the kernel's number, or 0 for the main thread
   uint32_t depth;
   uintptr_t pcs[RZ_MOST_GUARD_FRAMES];
@@ -22,7 +22,7 @@ enum rz_guard_state { RZ_UNUSED, RZ_CHANGING, RZ_LIVE, RZ_FREED, RZ_RETIRED };
 struct rz_guarded {
   _Atomic enum rz_guard_state state;
   struct rz_range block;
-  struct rz_deed allocation, free;
+  struct rz_call_site allocation, free;
 };
 
 extern struct rz_range rz_pool; // empty until it has been made
@@ -43,6 +43,6 @@ struct rz_guarded *rz_pool_slot_near(uintptr_t address);
 // Let the program go on after a fault at `address`. False if it cannot.
 bool rz_pool_open(uintptr_t address);
 
-// As in `struct rz_deed`. The child of a fork must clear what is known.
+// As in `struct rz_call_site`. The child of a fork must clear what is known.
 extern RZ_THREAD_LOCAL int rz_known_tid;
 int rz_thread_number(void);

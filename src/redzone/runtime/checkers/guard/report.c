@@ -26,10 +26,11 @@ static void record_thread_number(const char *key, int number) {
   rz_record_close('}');
 }
 
-static void record_deed(const char *stack_key, const char *thread_key, const struct rz_deed *deed) {
-  size_t depth = rz_min(deed->depth, RZ_MOST_GUARD_FRAMES);
-  rz_record_trace(stack_key, (struct rz_trace){deed->pcs, depth});
-  record_thread_number(thread_key, deed->thread);
+static void record_call_site(const char *stack_key, const char *thread_key,
+                             const struct rz_call_site *site) {
+  size_t depth = rz_min(site->depth, RZ_MOST_GUARD_FRAMES);
+  rz_record_trace(stack_key, (struct rz_trace){site->pcs, depth});
+  record_thread_number(thread_key, site->thread);
 }
 
 static bool is_freed(const struct rz_guarded *slot) {
@@ -52,9 +53,9 @@ static void end_record(const struct rz_guarded *slot) {
     rz_record_address("begin", slot->block.begin);
     rz_record_number("size", slot->block.end - slot->block.begin);
     rz_record_flag("freed", is_freed(slot));
-    record_deed("allocation_stack", "allocation_thread", &slot->allocation);
+    record_call_site("allocation_stack", "allocation_thread", &slot->allocation);
     if (is_freed(slot))
-      record_deed("free_stack", "free_thread", &slot->free);
+      record_call_site("free_stack", "free_thread", &slot->free);
     rz_record_close('}');
   }
   rz_record_end();
