@@ -12,10 +12,10 @@ from redzone.instrument.runtime import Runtime
 from redzone.instrument.type import accesses, globals, settle, variables
 from redzone.instrument.type.events import Markers, Verb
 from redzone.instrument.type.layouts import Layouts
-from redzone.instrument.type.lending import add_lending
 from redzone.instrument.type.lowering import Lowering
 from redzone.instrument.type.tables import Tables
 from redzone.instrument.type.tags import Tags
+from redzone.instrument.type.unchecked import track_unchecked_calls
 from redzone.llvm import Builder, Module
 from redzone.modes import TYPE
 
@@ -38,7 +38,7 @@ def add_checks(module: Module, optimise: Optimise, options: TypeOptions) -> Modu
         module = optimise(module)
 
     runtime, tables = Runtime(module), Tables(module)
-    add_lending(runtime)
+    track_unchecked_calls(runtime)
     lowering = Lowering(runtime, tables)
     for event in markers.events_in(module):
         lowering.lower(event)

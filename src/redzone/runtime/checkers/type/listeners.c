@@ -1,10 +1,10 @@
 // Start-up, and what the shared runtime says of memory.
 #include "base/options.h"
-#include "checkers/type/lending.h"
 #include "checkers/type/origins.h"
 #include "checkers/type/report.h"
 #include "checkers/type/shadow.h"
 #include "checkers/type/types.h"
+#include "checkers/type/unchecked.h"
 #include "findings/record.h"
 #include "heap/block.h"
 #include "process/modules.h"
@@ -27,7 +27,7 @@ void type_on_option_variables(char **environment) {
   rz_options_parse_variable(environment, "TYSAN_OPTIONS");
 }
 
-void type_on_start(char **environment) { rz_lending_start(); }
+void type_on_start(char **environment) { rz_classify_modules(); }
 
 RZ_ALWAYS_INLINE void type_on_block_allocated(uintptr_t slot, size_t slot_size, uintptr_t begin,
                                               size_t size) {
@@ -75,11 +75,11 @@ bool type_answer_describes(uintptr_t address) {
   return true;
 }
 
-void type_on_library_loaded(uintptr_t inside) { rz_lending_add_module(rz_module_at(inside).range); }
+void type_on_library_loaded(uintptr_t inside) { rz_checked_module_add(rz_module_at(inside).range); }
 
 void type_on_library_unloading(uintptr_t inside) {
   struct rz_range range = rz_module_at(inside).range;
-  rz_lending_remove_module(range);
+  rz_checked_module_remove(range);
   type_on_memory_reset(range);
 }
 

@@ -3,8 +3,8 @@
 
 #include "base/base.h"
 
-void rz_lending_start(void);
+void rz_classify_modules(void);
 
 // A checked library, as it is loaded and unloaded.
-void rz_lending_add_module(struct rz_range range);
-void rz_lending_remove_module(struct rz_range range);
+void rz_checked_module_add(struct rz_range range);
+void rz_checked_module_remove(struct rz_range range);

@@ -5,7 +5,7 @@
                                   type_share(decode, out)
 
 Only the runtime can tell whether a callee is checked, by a signature before its code.
-checkers/type/lending.c says what becomes of the memory.
+checkers/type/unchecked.c says what becomes of the memory.
 """
 
 import re
@@ -16,7 +16,7 @@ from redzone.instrument.functions import changeable_functions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Function, Kind, Linkage, Module, Opcode, Value
 
-_SIGNATURE = (0x3D1A7C5E9B24F6D8).to_bytes(8, "little")  # as in checkers/type/lending.c
+_SIGNATURE = (0x3D1A7C5E9B24F6D8).to_bytes(8, "little")  # as in checkers/type/unchecked.c
 _CODE_ALIGNMENT = 16
 # These give no memory a new type.
 _KEEPS_TYPES = re.compile(
@@ -26,7 +26,7 @@ _KEEPS_TYPES = re.compile(
 _CALLS = (Opcode.CALL, Opcode.INVOKE)
 
 
-def add_lending(runtime: Runtime) -> None:
+def track_unchecked_calls(runtime: Runtime) -> None:
     module = runtime.module
     names, builder = module.names(), Builder(module)
     functions = changeable_functions(module)

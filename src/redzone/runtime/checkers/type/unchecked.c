@@ -1,8 +1,8 @@
 // Unchecked code may store any type in memory that it can reach, and nothing shows us its stores.
 // So memory loses its types where it passes between such code and checked code, as if bytes had
-// been written to it. A variable keeps its declared type. instrument/type/lending.py adds the
+// been written to it. A variable keeps its declared type. instrument/type/unchecked.py adds the
 // calls.
-#include "checkers/type/lending.h"
+#include "checkers/type/unchecked.h"
 
 #include "checkers/type/shadow.h"
 #include "heap/block.h"
@@ -35,7 +35,7 @@ static struct module_set system_modules, checked_modules;
 static RZ_THREAD_LOCAL struct {
   uintptr_t pointers[REMEMBERED];
   unsigned next;
-} lent;
+} escaped;
 
 static RZ_THREAD_LOCAL uintptr_t latest_callee; // of checked code
 
@@ -77,11 +77,11 @@ static int classify_module(struct dl_phdr_info *info, size_t size, void *unused)
   return 0;
 }
 
-void rz_lending_start(void) { dl_iterate_phdr(classify_module, NULL); }
+void rz_classify_modules(void) { dl_iterate_phdr(classify_module, NULL); }
 
-void rz_lending_add_module(struct rz_range range) { set_add(&checked_modules, range); }
+void rz_checked_module_add(struct rz_range range) { set_add(&checked_modules, range); }
 
-void rz_lending_remove_module(struct rz_range range) {
+void rz_checked_module_remove(struct rz_range range) {
   for (size_t i = 0; i < RZ_LOAD(checked_modules.count); i++)
     if (checked_modules.ranges[i].begin == range.begin)
       checked_modules.ranges[i] = (struct rz_range){0, 0};
@@ -161,9 +161,9 @@ static void erase_pointees(struct rz_range reach) {
 
 static void remember(uintptr_t pointer) {
   for (size_t i = 0; i < REMEMBERED; i++)
-    if (lent.pointers[i] == pointer)
+    if (escaped.pointers[i] == pointer)
       return;
-  lent.pointers[lent.next++ % REMEMBERED] = pointer;
+  escaped.pointers[escaped.next++ % REMEMBERED] = pointer;
 }
 
 static RZ_NOINLINE void share(enum owner owner, uintptr_t pointer) {
@@ -178,9 +178,9 @@ static RZ_NOINLINE void share(enum owner owner, uintptr_t pointer) {
 // Checked code is about to call `callee`.
 RZ_EXPORT void __redzone_type_call(uintptr_t callee) {
   latest_callee = callee;
-  if (lent.next && owner_of(callee) == UNCHECKED)
+  if (escaped.next && owner_of(callee) == UNCHECKED)
     for (size_t i = 0; i < REMEMBERED; i++)
-      erase_types(reach_of(lent.pointers[i]), GAP_ELSEWHERE);
+      erase_types(reach_of(escaped.pointers[i]), GAP_ELSEWHERE);
 }
 
 // `pointer` is an argument of that call, or its result.
