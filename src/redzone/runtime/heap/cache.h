@@ -18,7 +18,7 @@ struct rz_heap_thread {
   size_t allocated_bytes, freed_bytes; // not yet reported to the sweeper
   size_t frees;
   struct rz_window windows[RZ_CLASS_LIMIT];
-  // A sweep marks these, which gives even a pointer that it cannot see some protection.
+  // A sweep retains these, which gives even a pointer that it cannot see some protection.
   uintptr_t recent[RZ_RECENT_FREES];
 };
 RZ_THREAD_STATE(heap);

@@ -33,7 +33,7 @@ static uint8_t other_generation(uint8_t state) {
 }
 
 // Move the block that `address` points into to the generation that this sweep keeps.
-static RZ_NOINLINE void mark_block(uintptr_t address) {
+static RZ_NOINLINE void retain_block(uintptr_t address) {
   struct rz_span *span = rz_span_at(address);
   if (!span)
     return;
@@ -42,25 +42,25 @@ static RZ_NOINLINE void mark_block(uintptr_t address) {
     RZ_STORE(*state, RZ_LOAD(rz_freed_state));
 }
 
-static void mark_gathered(struct rz_scanner *scanner) {
+static void retain_gathered(struct rz_scanner *scanner) {
   for (size_t i = 0, count = gathered->count; i < count; i++) {
     uintptr_t pointer = gathered->pointers[i];
     if (rz_is_sealed(pointer)) {
       rz_units[rz_units[rz_unit_of(pointer)].first].is_pointed_to = true;
     } else if (RZ_UNLIKELY(rz_ask_may_be_freed(pointer))) {
-      mark_block(pointer);
+      retain_block(pointer);
       scanner->cost += SPARING_COST;
     }
   }
   gathered->count = 0;
 }
 
-static void mark_blocks(struct rz_scanner *scanner, const uintptr_t *words, size_t count) {
+static void retain_blocks(struct rz_scanner *scanner, const uintptr_t *words, size_t count) {
   for (size_t done = 0; done < count; done += POINTER_BATCH) {
     gathered->count += gathered->filter(words + done, rz_min(count - done, POINTER_BATCH),
                                         gathered->pointers + gathered->count);
     if (gathered->count >= POINTER_BATCH)
-      mark_gathered(scanner);
+      retain_gathered(scanner);
   }
 }
 
@@ -167,23 +167,23 @@ static void release_generation(uint8_t generation, bool is_partial) {
 }
 
 // Returns false if it has left something unread.
-static bool mark_what_is_pointed_to(void) {
+static bool retain_what_is_pointed_to(void) {
   static size_t blank_budget = LEAST_BLANK_BUDGET;
   if (!gathered) {
     gathered = rz_private_memory(sizeof *gathered);
     gathered->filter = rz_filter_choose();
   }
 
-  struct rz_sparse_reader reader = {.scanner.visit = mark_blocks, .budget = blank_budget};
+  struct rz_sparse_reader reader = {.scanner.visit = retain_blocks, .budget = blank_budget};
   struct rz_stack_top top;
   rz_stack_top_save(&top);
   rz_sweep_roots_scan(&reader, &top);
   RZ_FOR_EACH_THREAD (thread) {
-    mark_blocks(&reader.scanner, rz_heap_thread(thread)->recent, RZ_RECENT_FREES);
+    retain_blocks(&reader.scanner, rz_heap_thread(thread)->recent, RZ_RECENT_FREES);
   }
   for (struct rz_span *span = rz_span_next(NULL); span; span = rz_span_next(span))
     scan_live_blocks(&reader, span);
-  mark_gathered(&reader.scanner);
+  retain_gathered(&reader.scanner);
 
   last_sweep_cost = reader.scanner.cost;
   blank_budget = LEAST_BLANK_BUDGET + reader.in_use;
@@ -199,7 +199,7 @@ static void sweep(void) {
   // Without a quarantine, all that a sweep reads is the states of the slots.
   if (!RZ_HEAP_QUARANTINE)
     last_sweep_cost = rz_units_used * RZ_UNIT / 8;
-  bool is_partial = RZ_HEAP_QUARANTINE && !mark_what_is_pointed_to();
+  bool is_partial = RZ_HEAP_QUARANTINE && !retain_what_is_pointed_to();
   release_generation(generation, is_partial);
   last_sweep_was_partial = is_partial;
 }

@@ -84,7 +84,7 @@ static RZ_PRESERVE_ALL void find_races(rz_thread_state *self, struct rz_range ac
     check_cell(self, race, cells + plane * RZ_PLANE_CELLS);
   for (struct rz_read_set *set = rz_read_set_at(granule); set; set = set->next)
     for (size_t i = 0; i < RZ_COUNT(set->cells); i++)
-      check_cell(self, race, &read_set->cells[i]);
+      check_cell(self, race, &set->cells[i]);
 }
 
 // Two threads that reach a granule at the same instant want the same cell. The loser looks again.

@@ -50,7 +50,7 @@ RZ_PRESERVE_ALL _Atomic rz_cell *rz_read_set_grow(uintptr_t granule) {
   }
   struct rz_read_set *set = &all_read_sets[number];
   _Atomic(struct rz_read_set *) *first = &chunk->read_sets[granule % RZ_CHUNK / RZ_GRANULE];
-  while (!atomic_compare_exchange_weak(first, &read_set->next, set)) {
+  while (!atomic_compare_exchange_weak(first, &set->next, set)) {
   }
   return set->cells;
 }
