@@ -48,7 +48,7 @@ def as_first_release_saved(finding):
 def test_stack_that_ends_in_a_library_hides_nothing():
     program = build(STRINGS, name="main.cpp")
     first, second = (
-        findings_of(program, *words, REDZONE_OPTIONS="malloc_context_size=1")
+        findings_of(program, *words, REDZONE_OPTIONS="malloc_context_size=0")
         for words in ([], ["sign"])
     )
     done = compare(second, first)
