@@ -56,6 +56,12 @@ def test_stack_that_ends_in_a_library_hides_nothing():
     assert "1 finding(s) in the baseline have no frame of the program" in done.stderr
 
 
+def test_leaks_inside_one_library_function_are_told_apart():
+    program = build(STRINGS, name="main.cpp")
+    first, second = findings_of(program), findings_of(program, "sign")
+    assert (compare(first, first).returncode, compare(second, first).returncode) == (0, 1)
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("spelling", [os.path.abspath, str])
 def test_isystem_headers_are_not_the_programs(level, spelling):

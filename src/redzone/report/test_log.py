@@ -43,4 +43,5 @@ def _nearest_log(pid: int) -> str:
     path = os.environ.get(VARIABLE, "")
     while not path and pid > 0 and (status := status_of(pid)):
         path, pid = log_of(pid), int(status[1])
-    return path if os.getuid() == os.geteuid() else ""  # a set-uid program writes no file for them
+    is_set_uid = (os.getuid(), os.getgid()) != (os.geteuid(), os.getegid())
+    return "" if is_set_uid else path  # whoever starts such a program must not choose a file

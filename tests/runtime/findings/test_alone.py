@@ -169,6 +169,22 @@ def test_frames_without_debug_information(orphans):
     assert re.search(r"#0 0x\w+  ?\(/\S+/named\+0x\w+\)", run_in("-", "./named", "l").stderr)
 
 
+@pytest.mark.full
+def test_symbol_table_serves_where_gcc_has_no_libraries():
+    without = (
+        "from redzone.toolchain import symbol_libraries as s; s._LIBRARIES.clear();"
+        "from redzone.cli.app import main; main()"
+    )
+    source = write("main.cpp", BUGS)
+    succeed(
+        sys.executable, "-c", without, "build", "-g", source, "-o", "main",
+        REDZONE_CACHE="cache", REDZONE_CLANG=find_toolchain().clang,
+    )  # fmt: skip
+    assert re.search(r"#1 0x\w+ in main \(", run_in("descriptors", "./main", "l").stderr)
+    rules = write("rules", "leak:lose")
+    assert run_in("descriptors", "./main", "l", REDZONE_SUPPRESSIONS=rules).returncode == 0
+
+
 def test_library_that_was_opened_before_chroot():
     source = "#include <stdlib.h>\nvoid *volatile p;\nvoid lose(void) { p = malloc(1); p = 0; }"
     succeed(CC, "-g", "-shared", "-fPIC", write("plugin.c", source), "-o", "plugin.so")

@@ -38,8 +38,7 @@ bool rz_handover_is_holding(void) {
 static void output_memory(bool wants_findings) {
   const char *end = handover.memory + handover.memory_size;
   for (const char *line = handover.memory, *next; line < end; line = next) {
-    for (next = line; next < end && *next++ != '\n';) {
-    }
+    next = rz_text_until(line, '\n') + 1;
     if ((*line == '{') == wants_findings)
       rz_output_bytes(line, next - line);
   }
@@ -93,7 +92,7 @@ static char exchange_with_reporter(int socket, bool is_new, const char *log, boo
   struct reply_header reply;
   if (!rz_output_flush() || !receive_exactly(socket, &reply, sizeof reply) ||
       rz_bytes_compare(reply.mark, "redzone", sizeof reply.mark) ||
-      reply.memory_size > REPORTER_MEMORY_SIZE - handover.memory_size)
+      reply.memory_size >= REPORTER_MEMORY_SIZE - handover.memory_size)
     return 0;
   if (reply.memory_size && !handover.memory)
     handover.memory = rz_private_memory(REPORTER_MEMORY_SIZE);
@@ -105,7 +104,12 @@ static char exchange_with_reporter(int socket, bool is_new, const char *log, boo
   return reply.outcome;
 }
 
-static void give_up_on_reporter(void) {
+static char exchange_or_give_up(int socket, bool is_new, const char *log, bool is_last) {
+  if (socket < 0)
+    return 0;
+  char outcome = exchange_with_reporter(socket, is_new, log, is_last);
+  if (outcome)
+    return outcome;
   rz_reporter_process_end(true);
   if (handover.is_holding) { // as JSON, which `redzone report` reads
     rz_output_begin(rz_report_fd, false);
@@ -113,6 +117,7 @@ static void give_up_on_reporter(void) {
     rz_output_flush();
   }
   handover.is_holding = false;
+  return 0;
 }
 
 bool rz_handover(char **environment, const char *log, bool is_last) {
@@ -121,18 +126,14 @@ bool rz_handover(char **environment, const char *log, bool is_last) {
     handover.is_holding = false;
     handover.memory_size = 0;
   }
-  char outcome = 0;
   int socket = rz_reporter_process_socket();
   if (socket < 0)
     handover.is_holding = false; // it saw the program close the socket, and printed what it held
-  else if (!(outcome = exchange_with_reporter(socket, false, log, is_last)))
-    give_up_on_reporter();
-  if (!outcome && !handover.has_failed && (rz_records() || handover.memory_size) &&
-      (socket = rz_reporter_process_start(environment, is_last)) >= 0) {
-    outcome = exchange_with_reporter(socket, true, log, is_last);
-    handover.has_failed = !outcome;
-    if (!outcome)
-      give_up_on_reporter();
+  char outcome = exchange_or_give_up(socket, false, log, is_last);
+  if (!outcome && !handover.has_failed && (rz_records() || handover.memory_size)) {
+    socket = rz_reporter_process_start(environment, is_last);
+    outcome = exchange_or_give_up(socket, true, log, is_last);
+    handover.has_failed = socket >= 0 && !outcome;
   }
   if (outcome && is_last)
     rz_reporter_process_end(false);

@@ -12,8 +12,16 @@
 #include <unistd.h>
 
 enum { MOST_IMAGES = 4096 };
-static struct rz_image image_table[MOST_IMAGES];
+static struct rz_image *_Atomic image_table; // in private memory, which no sweep has to scan
 static atomic_size_t image_count;
+
+static struct rz_image *images(void) {
+  struct rz_image *none = NULL;
+  if (!image_table)
+    atomic_compare_exchange_strong(&image_table, &none,
+                                   rz_private_memory(MOST_IMAGES * sizeof *none));
+  return image_table;
+}
 
 static const char *program_path(void) {
   static char path[PATH_MAX];
@@ -80,7 +88,7 @@ static struct rz_image *map_image(const char *path, uintptr_t bias) {
   RZ_SYSCALL(close, fd);
   if (begin < 0)
     return NULL;
-  struct rz_image *image = &image_table[index];
+  struct rz_image *image = &images()[index];
   image->bias = bias;
   image->bytes = (const char *)begin;
   image->size = size;
@@ -142,8 +150,8 @@ struct rz_image *rz_image_of(const struct rz_loaded *module) {
   static const void *out_of_reach;
   struct rz_image *image = NULL;
   for (size_t i = 0; !image && i < rz_min(image_count, MOST_IMAGES); i++)
-    if (is_image_of(&image_table[i], module))
-      image = &image_table[i];
+    if (is_image_of(&images()[i], module))
+      image = &images()[i];
   if (!image && module->segments != out_of_reach) {
     image = map_image(module->path, module->bias);
     if (image && !is_image_of(image, module)) {

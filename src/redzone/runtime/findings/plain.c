@@ -110,7 +110,7 @@ static void print_object(const struct rz_field *record) {
     rz_output("%sallocated by thread T%lu here:\n", is_freed ? "previously " : "",
               thread_in(region, "allocation_thread"));
     print_stack(region, "allocation_stack");
-  } else if (region || rz_field(record, "global")) {
+  } else if (region || *rz_variable_name(record)) {
     const struct rz_field *declared = rz_field(region, "declared");
     declared = declared && declared->type == RZ_FIELD_LIST ? declared->first : declared;
     rz_output("Location is %s '%s'", region ? rz_field_text(region, "kind") : "global",

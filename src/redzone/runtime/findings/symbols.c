@@ -39,8 +39,9 @@ static const char *copy_normalised(struct rz_arena *arena, const char *path) {
     stop = rz_text_until(path, '/');
     bool is_parent = stop - path == 2 && rz_has_prefix(path, "..");
     if (is_parent && depth) {
-      while (end > root && *--end != '/') {
-      }
+      do
+        end--;
+      while (end > root && *end != '/');
       depth--;
     } else if (stop - path > (*path == '.')) {
       if (end > root)
