@@ -68,8 +68,6 @@ static struct rz_span *exchange_span(struct rz_heap_thread *cache, unsigned clas
   span = take_span(cache, rz_classes[class].units, class).span;
   if (span && span->use != RZ_SPAN_IN_USE) {
     rz_on_heap_unused(rz_span_range(span));
-    RZ_STORE(*rz_span_states(span),
-             RZ_SLOT_AVAILABLE); // to read a new page first would fault twice
     RZ_STORE(span->use, RZ_SPAN_IN_USE);
   }
   return span;

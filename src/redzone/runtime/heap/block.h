@@ -33,7 +33,7 @@ RZ_INLINE struct rz_block rz_small_block(size_t first_unit, const struct rz_clas
       .size = rz_min(header->size, class->slot_size - RZ_HEADER_SIZE),
       .slot = {slot, slot + class->slot_size},
       .header = header,
-      .state = &rz_slot_states[first_unit][index],
+      .state = rz_states_at(first_unit, class) + index,
   };
 }
 

@@ -17,6 +17,12 @@ size_t rz_red_zone_for(size_t size) {
   return zone;
 }
 
+static void choose_states(struct rz_class *class) {
+  bool are_few = class->slots <= class->units * RZ_FEW_STATES;
+  class->states_per_unit = are_few ? RZ_FEW_STATES : RZ_MANY_STATES;
+  class->states = rz_slot_states + (are_few ? 0 : RZ_UNIT_LIMIT * RZ_FEW_STATES);
+}
+
 static struct rz_class new_class(size_t block_size) {
   // Eight classes to each doubling waste an eighth at most. A compact heap has twice as many.
   size_t needed = block_size + rz_red_zone_for(block_size);
@@ -27,11 +33,13 @@ static struct rz_class new_class(size_t block_size) {
   class.units = class.slot_size <= 512 ? 1 : class.slot_size <= 4 * RZ_KIB ? 4 : 8;
   class.slots = (class.units * RZ_UNIT - class.margin - RZ_HEADER_SIZE) / class.slot_size;
   class.reciprocal = ((uint64_t)1 << RZ_RECIPROCAL_BITS) / class.slot_size + 1;
+  choose_states(&class);
   return class;
 }
 
 void rz_classes_init(void) {
   unsigned class = RZ_CLASS_LARGE;
+  choose_states(&rz_classes[class]);
   for (size_t size = 0; size <= RZ_LARGEST_SMALL; size += RZ_MIN_ALIGNMENT) {
     if (size + rz_red_zone_for(size) > rz_classes[class].slot_size)
       rz_classes[++class] = new_class(size);

@@ -15,10 +15,12 @@ enum {
 
 struct rz_class {
   uint32_t slot_size;
-  uint32_t slots;      // in a span
-  uint32_t margin;     // red zone before a span's first slot
-  uint32_t units;      // of a span
-  uint64_t reciprocal; // of slot_size, scaled by 2^RZ_RECIPROCAL_BITS
+  uint32_t slots;  // in a span
+  uint32_t margin; // red zone before a span's first slot
+  uint16_t units;  // of a span
+  uint16_t states_per_unit;
+  uint64_t reciprocal;     // of slot_size, scaled by 2^RZ_RECIPROCAL_BITS
+  _Atomic uint8_t *states; // those of a span's slots lie `states_per_unit` times its first unit on
 };
 enum { RZ_RECIPROCAL_BITS = 40 };
 

@@ -11,8 +11,10 @@ enum {
   MOST_SEALED_RUNS = 4096,    // each takes two of the few mappings that a process may have
 };
 
-// Stale words alone seldom pin so much. After a sweep that finds more, the next does not wait.
-#define MANY_PINNED (8 * RZ_MIB)
+// Stale words alone seldom pin so much. After a sweep that finds more, no span waits.
+#define MANY_PINNED (6 * RZ_MIB)
+#define HASTY_STEP (4 * RZ_MIB / RZ_UNIT)
+#define HASTY_LAG (RZ_MIB / RZ_UNIT) // the latest spans are still being filled
 
 bool rz_any_span_sealed;
 
@@ -20,11 +22,13 @@ static size_t units_decommitted; // ever
 
 // Neighbouring spans share a system call.
 static struct pinning_sweep {
-  size_t pinned_bytes, decommitted_bytes, sealed_runs;
+  size_t pinned_bytes, sealed_runs;
   const struct rz_span *past_last_sealed;
   struct rz_range to_release, to_seal;
-  bool is_hasty;
 } pinning;
+
+// While the program pins much, the unit from which spans are decommitted without a sweep. Else 0.
+static atomic_size_t hasty_from;
 
 // Arrays of headers that no span uses at present, by class.
 static union free_headers {
@@ -79,7 +83,6 @@ static void gather_pages(struct rz_range *gathered, struct rz_range more, void (
 }
 
 static void decommit(struct rz_span *span) {
-  size_t size = span->units * RZ_UNIT;
   if (span->class != RZ_CLASS_LARGE) {
     struct rz_header *headers = take_headers(span->class);
     for (size_t i = 0; i < rz_span_slots(span); i++)
@@ -88,7 +91,6 @@ static void decommit(struct rz_span *span) {
     set_units(span, false);
   }
   gather_pages(&pinning.to_release, rz_span_range(span), release_gathered_pages);
-  pinning.decommitted_bytes += size;
   units_decommitted += span->units;
   span->decommitted_at = units_decommitted;
 }
@@ -104,15 +106,17 @@ static void unseal(struct rz_span *span) {
 }
 
 void rz_pinned_begin_sweep(void) {
-  pinning = (struct pinning_sweep){.is_hasty = pinning.pinned_bytes > MANY_PINNED};
+  release_gathered_pages();
+  pinning = (struct pinning_sweep){0};
 }
 
 void rz_pinned_outlast_sweep(struct rz_span *span) {
-  if (!span->decommitted_at) {
+  if (!span->decommitted_at || !span->sweeps_outlasted)
     pinning.pinned_bytes += span->units * RZ_UNIT;
+  span->sweeps_outlasted += span->sweeps_outlasted < SWEEPS_BEFORE_DECOMMIT;
+  if (!span->decommitted_at) {
     // The headers of a guarded span may be unreadable.
-    if (!span->is_guarded &&
-        (pinning.is_hasty || ++span->sweeps_outlasted == SWEEPS_BEFORE_DECOMMIT))
+    if (!span->is_guarded && (hasty_from || span->sweeps_outlasted == SWEEPS_BEFORE_DECOMMIT))
       decommit(span);
     return;
   }
@@ -130,7 +134,44 @@ void rz_pinned_outlast_sweep(struct rz_span *span) {
 size_t rz_pinned_end_sweep(void) {
   release_gathered_pages();
   seal_gathered_pages();
-  return pinning.decommitted_bytes;
+  pinning.to_release = (struct rz_range){0, 0};
+  hasty_from = pinning.pinned_bytes > MANY_PINNED ? rz_units_used : 0;
+  return hasty_from ? pinning.pinned_bytes : 0;
+}
+
+static bool is_all_freed(const struct rz_span *span) {
+  for (size_t i = 0; i < rz_span_slots(span); i++)
+    if (RZ_LOAD(rz_span_states(span)[i]) < RZ_SLOT_FREED_EVEN)
+      return false;
+  return true;
+}
+
+static size_t decommit_freed_spans(size_t end) {
+  size_t before = units_decommitted;
+  for (struct rz_span *span; hasty_from < end; hasty_from += span ? span->units : 1) {
+    span = rz_span_at(rz_unit_begin(hasty_from));
+    if (span && !span->is_owned && !span->is_guarded && !span->decommitted_at && is_all_freed(span))
+      decommit(span);
+  }
+  // The rest waits for its neighbours, since only whole chunks can be moved.
+  struct rz_range *gathered = &pinning.to_release;
+  uintptr_t chunks_end = rz_align_down(gathered->end, RZ_RECYCLED_CHUNK);
+  if (chunks_end > gathered->begin) {
+    rz_recycle_heap((struct rz_range){gathered->begin, chunks_end});
+    gathered->begin = chunks_end;
+  }
+  return (units_decommitted - before) * RZ_UNIT;
+}
+
+size_t rz_pinned_decommit_early(void) {
+  size_t from = hasty_from;
+  if (!from || rz_units_used < from + HASTY_STEP || !rz_lock_try(&rz_scan_lock))
+    return 0;
+  rz_lock(&rz_spans_lock);
+  size_t size = hasty_from ? decommit_freed_spans(rz_units_used - HASTY_LAG) : 0;
+  rz_unlock(&rz_spans_lock);
+  rz_unlock(&rz_scan_lock);
+  return size;
 }
 
 bool rz_pinned_release(struct rz_span *span) {

@@ -14,10 +14,14 @@
 #define RZ_ASANS_QUARANTINE (256 * RZ_MIB)
 
 // A sweep calls the second for its pinned spans, in address order. The third returns how many
-// bytes it has decommitted.
+// bytes have newly been pinned, if they are many.
 void rz_pinned_begin_sweep(void);
 void rz_pinned_outlast_sweep(struct rz_span *span);
 size_t rz_pinned_end_sweep(void);
+
+// After such a sweep, what the program frees next is taken to be pinned too. Returns how many bytes
+// that has decommitted. Takes rz_scan_lock itself.
+size_t rz_pinned_decommit_early(void);
 
 // For a span that is to go out of use. False if it cannot yet.
 bool rz_pinned_release(struct rz_span *span);

@@ -4,8 +4,7 @@
 
 #include <sys/mman.h>
 
-#define RECYCLED_CHUNK (2 * RZ_MIB) // what one entry of a page directory covers
-#define MOST_RECYCLED (64 * RZ_MIB)
+#define MOST_RECYCLED (32 * RZ_MIB)
 
 enum { KEEP_SOURCE_MAPPED = 4 }; // MREMAP_DONTUNMAP, which older headers lack
 
@@ -36,27 +35,29 @@ static void merge_mappings(struct rz_range range) {
   RZ_SYSCALL(madvise, range.begin, size, MADV_NOHUGEPAGE);
 }
 
-// `*end` is how far earlier calls have stocked the heap's unused part.
-static void recycle(struct rz_range range, memory_of_heap *memory_of, uintptr_t *end) {
-  uintptr_t unused = rz_align_up(rz_unit_begin(rz_units_used + 1), RECYCLED_CHUNK);
-  uintptr_t limit = rz_min(unused + MOST_RECYCLED, RZ_HEAP_BASE + RZ_HEAP_SIZE);
-  uintptr_t first = rz_align_up(range.begin, RECYCLED_CHUNK);
+// `*end` is how far earlier calls have stocked the heap's unused part, and `most` how far they may.
+static void recycle(struct rz_range range, memory_of_heap *memory_of, size_t most, uintptr_t *end) {
+  uintptr_t unused = rz_align_up(rz_unit_begin(rz_units_used + 1), RZ_RECYCLED_CHUNK);
+  uintptr_t limit = rz_min(unused + most, RZ_HEAP_BASE + RZ_HEAP_SIZE);
+  uintptr_t first = rz_align_up(range.begin, RZ_RECYCLED_CHUNK);
   uintptr_t from = first;
-  for (uintptr_t to = rz_max(*end, unused); from + RECYCLED_CHUNK <= range.end && to < limit;) {
-    if (!move_pages(memory_of((struct rz_range){from, from + RECYCLED_CHUNK}),
+  for (uintptr_t to = rz_max(*end, unused); from + RZ_RECYCLED_CHUNK <= range.end && to < limit;) {
+    if (!move_pages(memory_of((struct rz_range){from, from + RZ_RECYCLED_CHUNK}),
                     memory_of((struct rz_range){to, to}).begin))
       break;
-    from += RECYCLED_CHUNK;
-    *end = to += RECYCLED_CHUNK;
+    from += RZ_RECYCLED_CHUNK;
+    *end = to += RZ_RECYCLED_CHUNK;
   }
   if (from > first)
     merge_mappings(memory_of((struct rz_range){first, from}));
   release_whole_pages(memory_of(range));
 }
 
-void rz_recycle_heap(struct rz_range range) { recycle(range, heap_itself, &rz_recycled_end); }
+void rz_recycle_heap(struct rz_range range) {
+  recycle(range, heap_itself, MOST_RECYCLED, &rz_recycled_end);
+}
 
 void rz_recycle_shadow_of(struct rz_range range) {
   static uintptr_t end;
-  recycle(range, rz_ask_shadow_of, &end);
+  recycle(range, rz_ask_shadow_of, 8 * MOST_RECYCLED, &end);
 }

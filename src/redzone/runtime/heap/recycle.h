@@ -5,6 +5,8 @@
 
 #include "base/base.h"
 
+#define RZ_RECYCLED_CHUNK (2 * RZ_MIB) // what one entry of a page directory covers
+
 // Pages that cannot be moved go back to the kernel.
 void rz_recycle_heap(struct rz_range range);
 void rz_recycle_shadow_of(struct rz_range range);

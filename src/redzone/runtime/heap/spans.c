@@ -4,11 +4,9 @@
 
 #include <sys/mman.h>
 
-#define UNIT_LIMIT (RZ_HEAP_SIZE / RZ_UNIT)
-
 struct rz_span *rz_spans;
 struct rz_unit *rz_units;
-_Atomic uint8_t (*rz_slot_states)[RZ_SLOTS_PER_UNIT];
+_Atomic uint8_t *rz_slot_states;
 atomic_size_t rz_units_used = 1; // the first stays empty, so a zeroed rz_unit names no span
 struct rz_lock rz_spans_lock;
 
@@ -17,9 +15,9 @@ enum { EXACT_BINS = 32, BINS = 64 };
 static struct rz_span *free_spans[BINS];
 
 void rz_spans_init(void) {
-  rz_spans = rz_private_memory(UNIT_LIMIT * sizeof *rz_spans);
-  rz_units = rz_private_memory(UNIT_LIMIT * sizeof *rz_units);
-  rz_slot_states = rz_private_memory(UNIT_LIMIT * sizeof *rz_slot_states);
+  rz_spans = rz_private_memory(RZ_UNIT_LIMIT * sizeof *rz_spans);
+  rz_units = rz_private_memory(RZ_UNIT_LIMIT * sizeof *rz_units);
+  rz_slot_states = rz_private_memory(RZ_STATES_SIZE);
 }
 
 static size_t bin_for(size_t units) {
@@ -64,7 +62,7 @@ static struct rz_span *reuse_span(size_t units) {
 
 static struct rz_span *grow_heap(size_t units) {
   size_t first = rz_units_used;
-  if (units >= UNIT_LIMIT - first)
+  if (units >= RZ_UNIT_LIMIT - first)
     return NULL;
   RZ_STORE(rz_units_used, first + units);
   // An overflow off either end of the heap lands in a red zone too.

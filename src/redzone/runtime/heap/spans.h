@@ -9,7 +9,13 @@
 #include "process/trace.h"
 
 #define RZ_UNIT (16 * RZ_KIB)
-#define RZ_SLOTS_PER_UNIT (RZ_UNIT / RZ_SMALLEST_SLOT)
+#define RZ_UNIT_LIMIT (RZ_HEAP_SIZE / RZ_UNIT)
+
+// The states of slots lie in two tables, so that a span of a few large ones does not take a page.
+#define RZ_FEW_STATES 8 // for each unit, in the first table
+#define RZ_MANY_STATES (RZ_UNIT / RZ_SMALLEST_SLOT)
+#define RZ_STATES_SIZE (RZ_UNIT_LIMIT * (RZ_FEW_STATES + RZ_MANY_STATES))
+extern _Atomic uint8_t *rz_slot_states;
 
 // Which function a block must be freed with.
 enum rz_family { RZ_FAMILY_MALLOC, RZ_FAMILY_NEW, RZ_FAMILY_NEW_ARRAY };
@@ -56,7 +62,6 @@ struct rz_unit {
 // Each of these is indexed by unit. Only a span's first unit has a meaningful `struct rz_span`.
 extern struct rz_span *rz_spans;
 extern struct rz_unit *rz_units;
-extern _Atomic uint8_t (*rz_slot_states)[RZ_SLOTS_PER_UNIT];
 extern atomic_size_t rz_units_used;
 
 // Guards the lists of spans. The callers of `take` and `put` hold it.
@@ -84,8 +89,12 @@ RZ_INLINE struct rz_range rz_span_range(const struct rz_span *span) {
   return (struct rz_range){rz_unit_begin(first), rz_unit_begin(first + span->units)};
 }
 
+RZ_INLINE _Atomic uint8_t *rz_states_at(size_t first_unit, const struct rz_class *class) {
+  return class->states + first_unit * class->states_per_unit;
+}
+
 RZ_INLINE _Atomic uint8_t *rz_span_states(const struct rz_span *span) {
-  return rz_slot_states[span - rz_spans];
+  return rz_states_at(span - rz_spans, &rz_classes[span->class]);
 }
 
 RZ_INLINE size_t rz_span_slots(const struct rz_span *span) {

@@ -7,7 +7,7 @@
 #include "process/thread.h"
 
 #define LEAST_BETWEEN_SWEEPS (RZ_HEAP_COMPACT ? 256 * RZ_KIB : 2 * RZ_MIB)
-#define PINNING_BETWEEN_SWEEPS (48 * RZ_MIB)
+#define PINNING_BETWEEN_SWEEPS (24 * RZ_MIB)
 
 // Blank pages are read up to this much, and as much again as the last sweep found in use.
 #define LEAST_BLANK_BUDGET (64 * RZ_MIB)
@@ -16,7 +16,8 @@
 enum { SPAN_COST = 256, SPARING_COST = 128 };
 
 _Atomic uint8_t rz_freed_state = RZ_SLOT_FREED_EVEN;
-static atomic_size_t allocated_since_sweep, freed_since_sweep, last_sweep_cost;
+static atomic_size_t allocated_since_sweep, freed_since_sweep, decommitted_since_sweep;
+static atomic_size_t last_sweep_cost;
 static atomic_size_t least_between_sweeps = LEAST_BETWEEN_SWEEPS;
 static bool last_sweep_was_partial;
 
@@ -195,7 +196,7 @@ static bool retain_what_is_pointed_to(void) {
 static void sweep(void) {
   uint8_t generation = RZ_LOAD(rz_freed_state);
   atomic_store(&rz_freed_state, other_generation(generation));
-  allocated_since_sweep = freed_since_sweep = 0;
+  allocated_since_sweep = freed_since_sweep = decommitted_since_sweep = 0;
   // Without a quarantine, all that a sweep reads is the states of the slots.
   if (!RZ_HEAP_QUARANTINE)
     last_sweep_cost = rz_units_used * RZ_UNIT / 8;
@@ -216,11 +217,13 @@ static size_t freed_bytes_due(bool heap_must_grow) {
   size_t freed = freed_since_sweep;
   size_t cost = RZ_HEAP_QUARANTINE ? rz_max(last_sweep_cost + allocated_since_sweep, freed) - freed
                                    : last_sweep_cost;
-  size_t least = least_between_sweeps;
+  size_t least = least_between_sweeps + decommitted_since_sweep;
   return heap_must_grow ? rz_max(least, cost / 2) : 2 * rz_max(least, cost);
 }
 
 bool rz_sweep_if_due(bool heap_must_grow) {
+  if (RZ_HEAP_QUARANTINE && heap_must_grow) // such memory keeps only its shadow
+    decommitted_since_sweep += rz_pinned_decommit_early() / 8 * 7;
   if (freed_since_sweep < freed_bytes_due(heap_must_grow))
     return false;
   // Threads that free faster than another can sweep must wait, or the heap would grow unchecked.

@@ -42,7 +42,8 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
           "mov rz_units(%%rip), %%rcx\n"
           "lea (%%rcx,%%rdx,8), %%rdx\n"
           "mov (%%rdx), %%ecx\n"
-          "imul %[class_size], 4(%%rdx), %%edx\n"
+          "movzwl 4(%%rdx), %%edx\n"
+          "imul %[class_size], %%edx, %%edx\n"
           "test %%edx, %%edx\n"
           "jz 1f\n"
 

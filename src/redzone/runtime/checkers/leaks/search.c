@@ -36,12 +36,11 @@ static struct leak_search {
   uint32_t *site_of_trace; // 1 more than an index into `sites`
 } *search;
 
-#define MARKS_SIZE (RZ_HEAP_SIZE / RZ_SMALLEST_SLOT)
-#define PENDING_LIMIT (MARKS_SIZE / 8)
+#define PENDING_LIMIT (RZ_HEAP_SIZE / RZ_SMALLEST_SLOT / 8)
 #define SITE_LIMIT ((size_t)1 << 24)
 
 static uint8_t *mark_of(struct rz_block block) {
-  return &search->marks[block.state - &rz_slot_states[0][0]];
+  return &search->marks[block.state - rz_slot_states];
 }
 
 static void mark_block(struct rz_block block, enum mark mark) {
@@ -107,7 +106,8 @@ static bool keep_if_in_doubt(struct rz_block block) {
 
 // Returns whether any block is unreachable.
 static bool mark_reachable(const struct rz_stack_top *top, bool all_stopped) {
-  rz_zero((uintptr_t)search->marks, rz_units_used * RZ_SLOTS_PER_UNIT);
+  rz_zero((uintptr_t)search->marks, rz_units_used * RZ_FEW_STATES);
+  rz_zero((uintptr_t)search->marks + RZ_UNIT_LIMIT * RZ_FEW_STATES, rz_units_used * RZ_MANY_STATES);
   search->mark = REACHABLE;
   search->origin = 0;
   search->obstacle = NULL;
@@ -230,7 +230,7 @@ static bool report_sites(bool is_exiting) {
 
 static void prepare_search(void) {
   search = rz_private_memory(sizeof *search);
-  search->marks = rz_private_memory(MARKS_SIZE);
+  search->marks = rz_private_memory(RZ_STATES_SIZE);
   search->pending = rz_private_memory(PENDING_LIMIT * sizeof *search->pending);
   search->sites = rz_private_memory(SITE_LIMIT * sizeof *search->sites);
   search->site_of_trace = rz_private_memory(sizeof *search->site_of_trace << 32);
