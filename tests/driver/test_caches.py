@@ -45,7 +45,7 @@ def own_code(monkeypatch):
     """A file of a copy of the package, which the compilers then run from."""
     shutil.copytree(Path(redzone.__file__).parent, "package/redzone")
     monkeypatch.setenv("PYTHONPATH", str(Path("package").absolute()))
-    return Path("package/redzone/instrument/address/abi.py")
+    return Path("package/redzone/instrument/address/shadow.py")
 
 
 def change(path):

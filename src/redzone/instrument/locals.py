@@ -2,12 +2,11 @@
 
 import struct
 
+from redzone.abi.shared import LOCAL_MAGIC
 from redzone.analysis.scopes import Local
 from redzone.analysis.steps import Body
 from redzone.llvm import Builder, Function, Module, Opcode, Value
 from redzone.llvm.library import encode
-
-MAGIC = 0x6C6562616C7A72C5
 
 
 def describe_local(body: Body, local: Local, name: str) -> Value:
@@ -22,7 +21,7 @@ def describe_local(body: Body, local: Local, name: str) -> Value:
     else:
         function, file, line = module.describe(body.function) or ("", "", 0)
     names = encode(f"{name}\0{function}\0{file}\0")
-    contents = module.data(struct.pack("<3Q", MAGIC, local.size, line) + names)
+    contents = module.data(struct.pack("<3Q", LOCAL_MAGIC, local.size, line) + names)
     description = module.define_variable("redzone.local", contents, is_constant=True)
     description.set_alignment(8)
     return description

@@ -2,19 +2,19 @@
 
     define void @parse() {...}      ->      define void @parse() prefix [16 x i8] c"MARK" {...}
 
-The runtime looks for the mark before a function's first instruction, in core/unwind_rules.c. Unlike
-a table, it goes wherever the linker puts the function, and costs nothing at start-up.
+The runtime looks for the mark before a function's first instruction, in process/unwind_rules.c.
+Unlike a table, it goes wherever the linker puts the function, and costs nothing at start-up.
 """
 
 import os
 import re
 
+from redzone.abi.shared import OWN_CODE_MARK, OWN_CODE_MARK_SIZE, SIGNATURE_ROOM
 from redzone.instrument.functions import changeable_functions
 from redzone.llvm import Function, Module
 
-_MARK = b"\x0f\x0brz-own"
+_MARK = OWN_CODE_MARK.to_bytes(OWN_CODE_MARK_SIZE, "little")
 _PADDING = b"\xcc"
-_KEPT = 8  # bytes after the mark, for a signature that the mode's pass has put there
 _GREATEST_ALIGNMENT = 64  # that is worth keeping by a longer mark
 
 # For want of debug information: the namespaces of the C++ and D libraries.
@@ -27,7 +27,7 @@ def mark_own_functions(module: Module, system_folders: tuple[str, ...]) -> None:
         can_move = not function.section and function.alignment <= _GREATEST_ALIGNMENT
         prefix = function.prefix
         if can_move and prefix is not None and _is_own(module, function, system_folders):
-            marked = _MARK + prefix[-_KEPT:].rjust(_KEPT, _PADDING)
+            marked = _MARK + prefix[-SIGNATURE_ROOM:].rjust(SIGNATURE_ROOM, _PADDING)
             function.set_prefix(module.data(marked.rjust(function.alignment, _PADDING)))
 
 

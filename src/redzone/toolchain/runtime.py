@@ -100,6 +100,7 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
 def _inputs() -> Iterator[Path]:
     """All that a runtime is made from."""
     yield PACKAGE / "libc.py"
+    yield from sorted((PACKAGE / "abi").glob("*.py"))
     yield from sorted(Path(__file__).parent.glob("*.py"))
     for folder, folders, names in os.walk(SOURCES):
         folders.sort()

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from redzone.modes import MACHINES, X86_64, Heap, Mode
+from redzone.toolchain.abi_headers import write_abi_headers
 from redzone.toolchain.dispatch import Dispatch
 from redzone.toolchain.interceptors import interceptors
 
@@ -48,6 +49,7 @@ def write_unit(mode: Mode, machine: str, folder: Path) -> Path:
     constants |= {f"RZ_WITH_{part.upper()}": True for part in code_by_part}
     defines = (f"#define {name} {_in_c(value)}" for name, value in constants.items())
     _write(folder / "config.h", ["#pragma once", *defines])
+    write_abi_headers(folder)
     _write(folder / "option_tables.h", [*map(_include, option_tables())])
 
     table = ['#include "libc/interceptors.h"']

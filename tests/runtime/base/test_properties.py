@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import assert_clean, build
 
+from redzone.abi import address as abi
 from redzone.analysis.dataflow import Transfer, facts_on_every_path
 from redzone.analysis.graph import Graph
-from redzone.instrument.address import abi
+from redzone.instrument.address.shadow import WIDEST_CHECK, shadow_of_object
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -64,9 +65,9 @@ def test_a_fact_holds_unless_some_path_arrives_without_it(graph, roles):
 
 
 @seeded
-@given(st.integers(1, 600), st.integers(0, 599), st.integers(1, abi.WIDEST_CHECK))
+@given(st.integers(1, 600), st.integers(0, 599), st.integers(1, WIDEST_CHECK))
 def test_the_shadow_of_an_object_admits_exactly_its_bytes(size, start, length):
-    shadow = abi.shadow_of_object(size) + bytes([abi.POISON_STACK]) * 80
+    shadow = shadow_of_object(size) + bytes([abi.Poison.STACK]) * 80
     passes = shadow[start // abi.GRANULE] + start % abi.GRANULE + length <= abi.REACH
     assert passes == (start + length <= size)
 

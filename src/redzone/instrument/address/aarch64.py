@@ -3,8 +3,8 @@
 Each ends in one unsigned comparison. checkers/address/entry_aarch64.c is the other end.
 """
 
+from redzone.abi.address import GRANULE, REACH, SHADOW_OFFSET
 from redzone.instrument.aarch64 import CLOBBERS, PASSED, call
-from redzone.instrument.address.abi import GRANULE, REACH, SHADOW_OFFSET
 from redzone.llvm import Builder, Opcode, Predicate, Value
 
 # The operands: the address, the notes, the site's offset in them, an extra, and the two sides.

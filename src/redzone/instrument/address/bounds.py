@@ -11,12 +11,13 @@ one buffer to another that way.
 
 from typing import NamedTuple
 
+from redzone.abi.address import SiteKind
 from redzone.analysis.addresses import Address, is_inside
 from redzone.analysis.numbering import only_store
 from redzone.analysis.steps import Access, Body
 from redzone.instrument.address.globals import describe_global
 from redzone.instrument.address.locals import Locals
-from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.notes import Member
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of
 from redzone.llvm import Global, Kind, Opcode, Value

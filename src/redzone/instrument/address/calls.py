@@ -1,9 +1,10 @@
 """What calls need beyond the checks in the runtime's own versions of libc's functions."""
 
 from redzone import libc
+from redzone.abi.address import SiteKind
 from redzone.analysis.effects import ends_program
 from redzone.analysis.steps import Body
-from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.notes import Member
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.functions import keep_frame_during
 from redzone.llvm import Global, Kind, Opcode, Value

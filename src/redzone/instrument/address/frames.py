@@ -10,17 +10,21 @@ checkers/address/frames.h describes the slots. VLAs and alloca stay on the stack
 
 import re
 
+from redzone.abi import address as abi
+from redzone.abi.address import GRANULE, Poison
 from redzone.analysis.scopes import Local
 from redzone.analysis.steps import Body, Lifetime
-from redzone.instrument.address import abi
-from redzone.instrument.address.abi import GRANULE, red_zone_for, round_up, shadow_address
 from redzone.instrument.address.locals import Locals
-from redzone.instrument.address.notes import DYNAMIC_SIZE
+from redzone.instrument.address.shadow import (
+    next_frames,
+    red_zone_for,
+    round_up,
+    shadow_address,
+    shadow_of_object,
+)
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Builder, Opcode, Predicate, Value
 
-# Fields of `struct rz_frame`, after the pointer to its room.
-_NOTE, _SLOT = 8, 16
 _ACCESSES = (Opcode.LOAD, Opcode.STORE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW, Opcode.FENCE)
 _LONGEST_INLINE_RUN = 96  # bytes of shadow
 _LONG_RUN = re.compile(rb"(.)\1{%d,}" % _LONGEST_INLINE_RUN, re.DOTALL)
@@ -67,7 +71,7 @@ class _Frame:
         builder = unit.builder
         frame, room = self._enter()
         shadow = shadow_address(builder, frame)
-        image = bytearray([abi.POISON_STACK]) * (self._size // GRANULE)
+        image = bytearray([Poison.STACK]) * (self._size // GRANULE)
         needed = set()
         for alloca, offset in self._offsets.items():
             local = locals_.framed[alloca]
@@ -151,7 +155,7 @@ class _Frame:
             is_free, is_in_use, taken = (
                 module.add_block(function, before=old_entry) for _ in range(3)
             )
-            rings = builder.intrinsic("llvm.threadlocal.address", abi.next_frames(unit.runtime))
+            rings = builder.intrinsic("llvm.threadlocal.address", next_frames(unit.runtime))
             ring = builder.offset(rings, 8 * size_class)
             slot = builder.load(module.pointer, ring)
             owner = builder.load(module.pointer, slot, is_volatile=True)
@@ -175,18 +179,18 @@ class _Frame:
             for a, offset in self._offsets.items()
         ]
         # Volatile keeps these in order, for a signal handler that takes a frame meanwhile.
-        builder.store(frame, builder.offset(room, _SLOT), is_volatile=True)
+        builder.store(frame, builder.offset(room, abi.FRAME_SLOT_OFFSET), is_volatile=True)
         builder.store(room, frame, is_volatile=True)
         builder.store(
             module.address_in(unit.notes.symbol, unit.notes.frame(variables)),
-            builder.offset(frame, _NOTE),
+            builder.offset(frame, abi.FRAME_NOTE_OFFSET),
         )
         return frame, room
 
     def _leave(self, builder: Builder, frame: Value, room: Value) -> None:
         module = self._unit.module
         is_off_stack = builder.compare(Predicate.NE, frame, room)
-        returned = int.from_bytes(bytes([abi.POISON_RETURNED]) * 8)
+        returned = int.from_bytes(bytes([Poison.RETURNED]) * 8)
         pattern = builder.select(is_off_stack, module.constant(module.i64, returned), 0)
         shadow, count = shadow_address(builder, frame), self._size // GRANULE
         if count > _LONGEST_INLINE_RUN:
@@ -207,8 +211,8 @@ def _erase_markers(body: Body, pointer: Value) -> None:
 
 
 def _scope_shadow(local: Local, *, is_open: bool) -> bytes:
-    shadow = abi.shadow_of_object(local.size)
-    return shadow if is_open else bytes([abi.POISON_OUT_OF_SCOPE]) * len(shadow)
+    shadow = shadow_of_object(local.size)
+    return shadow if is_open else bytes([Poison.OUT_OF_SCOPE]) * len(shadow)
 
 
 def _covering(count: int, width: int) -> list[int]:
@@ -269,7 +273,7 @@ def _pad_dynamic_locals(unit: Unit, body: Body, locals_: Locals, exits: list[Val
             builder.fill(
                 builder.offset(padded, builder.subtract(padded_size, zone + 16)), 0, zone + 16
             )
-        note = unit.notes.frame([locals_.describe(alloca, zone, DYNAMIC_SIZE)])
+        note = unit.notes.frame([locals_.describe(alloca, zone, abi.DYNAMIC_SIZE)])
         unit.runtime.call(
             builder,
             "enter_dynamic",

@@ -7,8 +7,8 @@ from redzone.analysis.rechecks import plan_rechecks, signalling_stores
 from redzone.analysis.sharing import Family, extent, share_shadow
 from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
-from redzone.instrument.address.abi import WIDEST_CHECK
 from redzone.instrument.address.locals import Locals
+from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.strict import lowering
 from redzone.instrument.address.unit import Unit
 

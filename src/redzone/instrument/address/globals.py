@@ -6,8 +6,8 @@
 instrument/globals.py says which are left alone.
 """
 
-from redzone.instrument.address.abi import red_zone_for, round_up
 from redzone.instrument.address.notes import Variable
+from redzone.instrument.address.shadow import red_zone_for, round_up
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Function, Global, Linkage, Value, Visibility
 from redzone.modes import ADDRESS

@@ -13,10 +13,11 @@ in a later block, but never behind a branch that could avoid it or a call that m
 
 from collections.abc import Callable
 
+from redzone.abi.address import GRANULE, SiteKind
 from redzone.analysis.sharing import Family, Group, extent
 from redzone.analysis.steps import Access, Body, Call, Step
-from redzone.instrument.address.abi import GRANULE, WIDEST_CHECK, shadow_address
-from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.notes import Member
+from redzone.instrument.address.shadow import WIDEST_CHECK, shadow_address
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of
 from redzone.llvm import Kind, Location

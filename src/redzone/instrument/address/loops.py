@@ -13,13 +13,14 @@ names the first bad access and comes before it. analysis/rechecks.py explains th
 from collections.abc import Callable
 from typing import NamedTuple
 
+from redzone.abi.address import SiteKind
 from redzone.analysis.loops import CountedLoop, counted_loops
 from redzone.analysis.rechecks import Recheck, can_go_unchecked
 from redzone.analysis.sharing import Group, extent
 from redzone.analysis.steps import Access, Body, Step
-from redzone.instrument.address.abi import WIDEST_CHECK
 from redzone.instrument.address.groups import members_of, try_to_join
-from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.notes import Member
+from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of
 

@@ -3,8 +3,9 @@
 A lane that is off is checked at address 0 instead, where the shadow is always clear.
 """
 
+from redzone.abi.address import SiteKind
 from redzone.analysis.steps import Body
-from redzone.instrument.address.notes import Member, SiteKind
+from redzone.instrument.address.notes import Member
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.masked import take_apart
 from redzone.llvm import Value

@@ -7,23 +7,9 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from redzone.abi.address import FRAME_MAGIC, SiteKind
 from redzone.llvm import Linkage, Location, Module
 from redzone.llvm.debug import Declaration
-
-_FRAME_MAGIC = 0x6D617266
-DYNAMIC_SIZE = 2**64 - 1
-
-
-class SiteKind:
-    FIXED = 0
-    LOOP = 1
-    ANCHORED = 2
-    DERIVED = 3
-    LOCAL_BOUNDS = 4
-    GLOBAL_BOUNDS = 5
-    MEMBER_BOUNDS = 6
-    DYNAMIC_BOUNDS = 7
-    OVERLAP = 8
 
 
 class Member(NamedTuple):
@@ -82,7 +68,7 @@ class Notes:
 
     def frame(self, variables: Sequence[Variable]) -> int:
         fields = [field for variable in variables for field in self._variable_fields(variable)]
-        return self._write("II" + "QQii" * len(variables), [_FRAME_MAGIC, len(variables), *fields])
+        return self._write("II" + "QQii" * len(variables), [FRAME_MAGIC, len(variables), *fields])
 
     def _variable_fields(self, variable: Variable) -> list[int]:
         return [variable.offset, variable.size, self._text(variable.name), _Link(variable.place)]

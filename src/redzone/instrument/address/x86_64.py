@@ -5,7 +5,7 @@ and changes no register, so the code generator sees neither a call nor a new blo
 program and its compilation stay fast. checkers/address/entry_x86_64.c is the other end.
 """
 
-from redzone.instrument.address.abi import GRANULE, REACH, SHADOW_OFFSET
+from redzone.abi.address import GRANULE, GRANULE_BITS, REACH, SHADOW_OFFSET
 from redzone.instrument.stubs import AFTER_PUSH, RESUME, open_stubs, out_of_line
 from redzone.llvm import Builder, Function, Opcode, Type, Value
 
@@ -17,7 +17,7 @@ leaq $0, %r11
 .byte 0xa8, {limit}, 0xa9
 .long ${{1:c}}+${{2:c}}-."""
 
-_FIND_SHADOW = "leaq $0, %r11\nshrq $$3, %r11\n"
+_FIND_SHADOW = f"leaq $0, %r11\nshrq $${GRANULE_BITS}, %r11\n"
 _LOAD_SHADOW = _FIND_SHADOW + f"movzbl {SHADOW_OFFSET}(%r11), %r11d\n"
 # With an offset that is too large or negative, the first branch spares the load.
 _TEST_DERIVED = f"""\
@@ -29,12 +29,12 @@ cmpq $4, %r11"""
 _CALL = "call *__redzone_recheck"
 # The inline test fails in an object's last granule. An aligned address is soon cleared.
 _CALL_UNLESS_ALIGNED = f"""\
-testb $$7, %r11b
+testb $${GRANULE - 1}, %r11b
 jnz .Lrz_call${{:uid}}
-shrq $$3, %r11
-cmpb $$${{3:c}}+7, {SHADOW_OFFSET}(%r11)
+shrq $${GRANULE_BITS}, %r11
+cmpb $$${{3:c}}+{GRANULE - 1}, {SHADOW_OFFSET}(%r11)
 jbe {RESUME}
-shlq $$3, %r11
+shlq $${GRANULE_BITS}, %r11
 .Lrz_call${{:uid}}:
 {_CALL}"""
 _CALL_WITH = f"pushq $3\n{AFTER_PUSH}call *__redzone_recheck_with"

@@ -9,6 +9,7 @@ A small load is replaced by a call. checkers/race/atomics.c is the other end.
 
 import re
 
+from redzone.abi.race import Atomic
 from redzone.analysis.addresses import Addresses
 from redzone.analysis.steps import Body
 from redzone.instrument.race.selection import is_counter
@@ -16,8 +17,7 @@ from redzone.instrument.race.unit import Unit
 from redzone.llvm import Builder, Opcode, Predicate, Value
 from redzone.llvm.enums import Ordering
 
-_READS, _WRITES, _UNCHECKED = 1, 2, 4
-_OPERATIONS = {Opcode.LOAD: _READS, Opcode.STORE: _WRITES}
+_OPERATIONS = {Opcode.LOAD: Atomic.READS, Opcode.STORE: Atomic.WRITES}
 _C_ORDERS = {
     Ordering.ACQUIRE: 2, Ordering.RELEASE: 3, Ordering.ACQUIRE_RELEASE: 4, Ordering.SEQUENTIAL: 5,
 }  # fmt: skip
@@ -28,7 +28,7 @@ _LIBRARY_CALL = re.compile(
 
 
 def instrument(unit: Unit, body: Body, *, is_checked: bool) -> None:
-    flags = 0 if is_checked else _UNCHECKED
+    flags = 0 if is_checked else Atomic.UNCHECKED
     for instruction in body.atomics:
         _instruction(unit, instruction, flags)
     for call in body.calls:
@@ -62,7 +62,7 @@ def _instruction(unit: Unit, instruction: Value, flags: int) -> None:
     value = instruction if opcode == Opcode.LOAD else instruction.operand(opcode != Opcode.STORE)
     bytes_ = module.stored_size_of(value.type)
     size = module.constant(module.i64, bytes_)
-    operation = _number(unit, _OPERATIONS.get(opcode, _READS | _WRITES) | flags)
+    operation = _number(unit, _OPERATIONS.get(opcode, Atomic.UPDATES) | flags)
     if opcode == Opcode.LOAD and bytes_ <= min(8, instruction.alignment):
         _replace_load(unit, instruction, pointer, size, operation, order)
         return
@@ -70,7 +70,7 @@ def _instruction(unit: Unit, instruction: Value, flags: int) -> None:
     builder = _after(unit, instruction)
     if opcode == Opcode.CMPXCHG:
         has_succeeded = builder.field(instruction, 1)
-        operation = builder.select(has_succeeded, operation, _READS | flags)
+        operation = builder.select(has_succeeded, operation, Atomic.READS | flags)
         order = builder.select(has_succeeded, order, order_of_failure)
     unit.runtime.call(builder, "atomic_end", stripe, pointer, size, operation, order)
 
@@ -98,12 +98,12 @@ def _library_call(unit: Unit, call: Value, name: str, suffix: str | None, flags:
     if types != [module.i64, module.pointer, module.i32]:
         return
     size, pointer, *_, order = arguments
-    kind = {"load": _READS, "store": _WRITES}.get(name, _READS | _WRITES)
+    kind = {"load": Atomic.READS, "store": Atomic.WRITES}.get(name, Atomic.UPDATES)
     operation = _number(unit, kind | flags)
     stripe = _begin(unit, call, pointer)
     builder = _after(unit, call)
     if name == "compare_exchange":
         has_succeeded = builder.compare(Predicate.NE, call, 0)
-        operation = builder.select(has_succeeded, operation, _READS | flags)
+        operation = builder.select(has_succeeded, operation, Atomic.READS | flags)
         order = builder.select(has_succeeded, arguments[-2], order)
     unit.runtime.call(builder, "atomic_end", stripe, pointer, size, operation, order)

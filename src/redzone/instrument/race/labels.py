@@ -9,10 +9,11 @@
 The runtime looks for labels on the stack that an address lies in: see checkers/race/describe.c.
 """
 
+from redzone.abi.shared import LOCAL_MAGIC
 from redzone.analysis.scopes import Scopes
 from redzone.analysis.steps import Body
 from redzone.instrument.functions import last_chance
-from redzone.instrument.locals import MAGIC, describe_local
+from redzone.instrument.locals import describe_local
 from redzone.instrument.race.unit import Unit
 from redzone.instrument.source import name_of_local
 from redzone.llvm import Opcode, Value
@@ -31,7 +32,7 @@ def add(unit: Unit, body: Body, scopes: Scopes, private: set[Value]) -> None:
         description = describe_local(body, local, name)
         label = builder.before(alloca).allocate(module.i64.array_of(2), 8)
         for start in starts:
-            scrambled = builder.before(start).binary(Opcode.XOR, builder.word(alloca), MAGIC)
+            scrambled = builder.before(start).binary(Opcode.XOR, builder.word(alloca), LOCAL_MAGIC)
             builder.store(scrambled, label, is_volatile=True)
             builder.store(description, builder.offset(label, 8), is_volatile=True)
         for end in ends:

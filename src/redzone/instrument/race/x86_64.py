@@ -7,14 +7,22 @@ The operands are the address, the filter's entries, and where the function keeps
 from functools import cache
 from typing import NamedTuple
 
+from redzone.abi.race import (
+    FILTER_HEAD,
+    FILTER_MASK,
+    FILTER_SALT,
+    FILTER_TAIL,
+    FILTER_WHOLE,
+    GRANULE,
+    WIDEST_TEST,
+)
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.x86_64 import MISS, allow_stubs, how, stub
 from redzone.llvm import Builder, Function, Value
 
-_GRANULE = 8
-_WIDEST = 32
-# The filter's header, by its distance from the entries.
-_HEAD, _TAIL, _WHOLE, _SALT, _MASK = -2080, -1056, -32, -16, -8
+# The filter's header, as offsets from its entries.
+_HEAD, _TAIL, _WHOLE = -FILTER_HEAD, -FILTER_TAIL, -FILTER_WHOLE
+_SALT, _MASK = -FILTER_SALT, -FILTER_MASK
 
 # Leaves the offset of the entry in r10, and the salted address in r11.
 _LOCATE = f"leaq $0, %r11\nmovl {_MASK}($1), %r10d\nandl %r11d, %r10d\naddq {_SALT}($1), %r11\n"
@@ -34,21 +42,22 @@ class Frame(NamedTuple):
 
 def _test(size: int, is_write: bool, is_aligned: bool) -> str:
     def by_position(table: int, register: str) -> str:
-        return f"{table + 64 * (8 * is_write + min(size, _GRANULE) - 1)}($1,{register},8)"
+        row = GRANULE * is_write + min(size, GRANULE) - 1
+        return f"{table + 8 * GRANULE * row}($1,{register},8)"
 
-    if size > _WIDEST or (size > _GRANULE and size % _GRANULE):  # the runtime tests these
+    if size > WIDEST_TEST or (size > GRANULE and size % GRANULE):  # the runtime tests these
         return f"cmpl $$0, {_MASK}($1)\n{MISS}"
-    if is_aligned and size < _GRANULE:
-        compare = "movq ($1,%r10), %r10\nxorq %r11, %r10\nandl $$7, %r11d\n"
+    if is_aligned and size < GRANULE:
+        compare = f"movq ($1,%r10), %r10\nxorq %r11, %r10\nandl $${GRANULE - 1}, %r11d\n"
         return f"{_LOCATE}{compare}testq %r10, {by_position(_HEAD, '%r11')}\n{MISS}"
-    needs = [f"{_WHOLE + 8 * is_write}($1)"] * (size // _GRANULE)
+    needs = [f"{_WHOLE + 8 * is_write}($1)"] * (size // GRANULE)
     code = _LOCATE
     if not is_aligned:
         needs = [by_position(_HEAD, "%r9"), *needs[1:], by_position(_TAIL, "%r9")]
-        code += "movl %r11d, %r9d\nandl $$7, %r9d\n"
+        code += f"movl %r11d, %r9d\nandl $${GRANULE - 1}, %r9d\n"
     for index, needed in enumerate(needs):
         if index:  # undo the last comparison, and move on
-            code += f"\nxorq {8 * index - 8}($1,%r10), %r11\naddq $${_GRANULE}, %r11\n"
+            code += f"\nxorq {8 * index - 8}($1,%r10), %r11\naddq $${GRANULE}, %r11\n"
         code += f"xorq {8 * index}($1,%r10), %r11\ntestq %r11, {needed}\n{MISS}"
     return code
 
@@ -77,7 +86,7 @@ class Assembly:
         return Frame(entries, callers)
 
     def test(self, frame: Frame, pointer: Value, size: int, is_write: bool, alignment: int) -> None:
-        code = self._defined(size, is_write, alignment >= min(size, _GRANULE))
+        code = self._defined(size, is_write, alignment >= min(size, GRANULE))
         call = self._builder.call_as(self._type, code, pointer, frame.entries, frame.callers)
         call.add_to_call(self._byte_in_memory, 1)
         call.add_to_call(self._byte_in_memory, 3)

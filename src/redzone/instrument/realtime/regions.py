@@ -11,6 +11,7 @@
 marks, so small helpers stay as fast as they were.
 """
 
+from redzone.abi.realtime import REGION_SEAL
 from redzone.analysis.effects import is_final
 from redzone.instrument.functions import changeable_functions, last_chance
 from redzone.instrument.runtime import Runtime
@@ -19,7 +20,6 @@ from redzone.instrument.unwinding import resume_before_leaving
 from redzone.llvm import Builder, Function, Module, Opcode, Value, demangle
 
 NONBLOCKING, BLOCKING = "sanitize_realtime", "sanitize_realtime_blocking"
-_SEAL = 0x6E6F6E626C6F636B  # as in checkers/realtime/regions.h
 # The first use of a library's thread-local allocates it.
 _INTRINSICS_THAT_CALL = ("llvm.threadlocal.", "llvm.coro.")
 
@@ -66,7 +66,7 @@ def _mark_region(runtime: Runtime, function: Function) -> None:
     record = builder.before(function.blocks()[0].first).allocate(module.i64.array_of(4), 8)
     builder.before(_first_step(function))
     address, depth = count()
-    seal = builder.add(builder.word(record), _SEAL)
+    seal = builder.add(builder.word(record), REGION_SEAL)
     fields = seal, builder.address_of_return_address(), _name_of(module, function), depth
     for index, field in enumerate(fields):
         builder.store(field, builder.offset(record, 8 * index), is_volatile=True)

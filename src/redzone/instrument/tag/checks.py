@@ -2,6 +2,14 @@
 
 from functools import cache
 
+from redzone.abi.shared import HEAP_BASE, HEAP_SPACE_BITS
+from redzone.abi.tags import (
+    TAG_CELLS_BASE,
+    TAG_GRANULE,
+    TAG_GRANULE_BITS,
+    TAG_SHIFT_AARCH64,
+    TAG_SHIFT_X86_64,
+)
 from redzone.analysis.addresses import is_inside
 from redzone.analysis.known import drop_known
 from redzone.analysis.rechecks import plan_rechecks, signalling_stores
@@ -13,29 +21,28 @@ from redzone.instrument.options import TagOptions
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import location_of
 from redzone.instrument.stubs import RESUME
-from redzone.instrument.tag.locals import GRANULE, Plan
+from redzone.instrument.tag.locals import Plan
 from redzone.llvm import Builder, Function, Global, Kind, Opcode, Value
 
-_CELLS = 0x7FFF8000
-_HEAP_TOP_BITS = 0x50
+_HEAP_TOP_BITS = HEAP_BASE >> HEAP_SPACE_BITS
 
 # Two objects with one tag lie further apart than this, so it is enough to test both ends.
-_LONGEST_TESTED = 2 * GRANULE
+_LONGEST_TESTED = 2 * TAG_GRANULE
 
 
 def _for_x86_64(span: int, how: int) -> tuple[str, str]:
     """A pointer outside the heap and an object's last granule are settled out of line."""
     test = f"""\
 leaq $0, %r11
-shrq $$4, %r11
+shrq $${TAG_GRANULE_BITS}, %r11
 movl %r11d, %r10d
-shrq $$32, %r11
-cmpb %r11b, {_CELLS}(%r10)
+shrq $${TAG_SHIFT_X86_64 - TAG_GRANULE_BITS}, %r11
+cmpb %r11b, {TAG_CELLS_BASE}(%r10)
 {x86_64.MISS}"""
     second_test = f"""\
-movzbl {_CELLS}(%r10), %r10d
+movzbl {TAG_CELLS_BASE}(%r10), %r10d
 xorb %r11b, %r10b
-shrq $$4, %r11
+shrq $${HEAP_SPACE_BITS - TAG_SHIFT_X86_64}, %r11
 cmpq $${_HEAP_TOP_BITS}, %r11
 jne {RESUME}
 testb $$15, %r10b
@@ -53,13 +60,13 @@ jae {RESUME}
 
 def _for_aarch64(span: int, how: int) -> tuple[str, str]:
     code = f"""\
-ubfx x16, $0, 4, 44
+ubfx x16, $0, {TAG_GRANULE_BITS}, 44
 ldrh w16, [$2, x16, lsl 1]
-eor x16, x16, $0, lsr 56
+eor x16, x16, $0, lsr {TAG_SHIFT_AARCH64}
 cbz x16, {aarch64.PASSED}
-lsr x17, $0, 56
+lsr x17, $0, {TAG_SHIFT_AARCH64}
 cbz x17, {aarch64.PASSED}
-ubfiz x17, $0, 8, 4
+ubfiz x17, $0, 8, {TAG_GRANULE_BITS}
 add x17, x17, {span << 8}
 tst x16, 255
 ccmp x17, x16, 2, eq
@@ -85,7 +92,7 @@ class Checker:
         self._globals = globals_
         self._options = options
         self._is_x86 = not module.is_for_aarch64
-        self._cells = [] if self._is_x86 else [module.constant(module.i64, _CELLS)]
+        self._cells = [] if self._is_x86 else [module.constant(module.i64, TAG_CELLS_BASE)]
         types = (module.pointer, module.pointer, *(cells.type for cells in self._cells))
         self._type = module.void.returned_from(*types)
         self._assembly = cache(self._define_assembly)
@@ -115,7 +122,7 @@ class Checker:
             instruction = access.instruction
             self._builder.before(place, location_of(access))
             is_plain = instruction.opcode in (Opcode.LOAD, Opcode.STORE)
-            is_aligned = is_plain and access.size <= min(instruction.alignment, GRANULE)
+            is_aligned = is_plain and access.size <= min(instruction.alignment, TAG_GRANULE)
             self._check(access.pointer, access.size, access.is_write, is_aligned=is_aligned)
         for instruction in body.masked:
             self._check_lanes(body, instruction)

@@ -8,13 +8,12 @@ instrument/globals.py says which are left alone.
 
 import zlib
 
+from redzone.abi.tags import TAG_GRANULE, TAG_SHIFT_AARCH64
 from redzone.instrument.globals import Globals
 from redzone.instrument.runtime import Runtime
-from redzone.instrument.tag.locals import GRANULE
 from redzone.llvm import Global, Module, Value
 
 _TAGS = 127  # GNU ld turns a movk of a negative address into an invalid instruction
-_TAG_SHIFT = 56
 
 
 def tag(runtime: Runtime, variables: list[Global], known: Globals) -> None:
@@ -32,16 +31,16 @@ def _tag(module: Module, variable: Global, number: int) -> Value:
     """Returns its `struct rz_tagged_global`."""
     name, type_ = variable.name, variable.value_type
     size = module.size_of(type_)
-    padding = module.zero(module.i8.array_of(-size % GRANULE + GRANULE))
+    padding = module.zero(module.i8.array_of(-size % TAG_GRANULE + TAG_GRANULE))
     contents = module.struct(variable.initializer, padding, is_packed=True)
     padded = module.define_variable(
         f"redzone.padded.{name}", contents, is_constant=variable.is_constant
     )
-    padded.set_alignment(max(GRANULE, module.alignment_of(variable)))
+    padded.set_alignment(max(TAG_GRANULE, module.alignment_of(variable)))
     padded.set_section(variable.section)
     module.move_debug_info(variable, padded, 0)
     variable.rename("")
-    tagged = module.address_in(padded, number << _TAG_SHIFT)
+    tagged = module.address_in(padded, number << TAG_SHIFT_AARCH64)
     alias = module.add_alias(name, type_, tagged, variable.linkage)
     alias.set_visibility(variable.visibility)
     variable.replace_with(alias)

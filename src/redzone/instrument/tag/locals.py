@@ -10,6 +10,7 @@ The granule after a local never has its tag, so a linear overflow is always caug
 
 from typing import NamedTuple
 
+from redzone.abi.tags import TAG_GRANULE
 from redzone.analysis.addresses import is_inside
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.scopes import Local, Scopes
@@ -19,8 +20,6 @@ from redzone.instrument.locals import describe_local
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import name_of_local
 from redzone.llvm import Builder, Function, Opcode, Value
-
-GRANULE = 16
 
 
 class Plan(NamedTuple):
@@ -61,8 +60,8 @@ def tag(runtime: Runtime, body: Body, chosen: Plan) -> None:
     for alloca, local in chosen.tagged.items():
         description = describe_local(body, local, name_of_local(module, alloca))
         size = module.constant(module.i64, local.size)
-        padded = module.i8.array_of(-(-local.size // GRANULE) * GRANULE + GRANULE)
-        room = builder.before(start.first).allocate(padded, max(alloca.alignment, GRANULE))
+        padded = module.i8.array_of(-(-local.size // TAG_GRANULE) * TAG_GRANULE + TAG_GRANULE)
+        room = builder.before(start.first).allocate(padded, max(alloca.alignment, TAG_GRANULE))
         pointer = runtime.call(builder.before(alloca), "tag_choose", room, returns=module.pointer)
         is_scoped = chosen.scopes.is_scoped(alloca)
         if not is_scoped:
@@ -93,8 +92,8 @@ def _tag_dynamic(runtime: Runtime, body: Body, allocas: list[Value], exits: list
         description = describe_local(body, Local(alloca, 0, []), name_of_local(module, alloca))
         scale = module.size_of(alloca.allocated_type)
         size = builder.before(alloca).multiply(builder.word(alloca.operand(0)), scale)
-        padded = builder.add(size, 2 * GRANULE - 1)
-        room = builder.allocate(module.i8, max(alloca.alignment, GRANULE), padded)
+        padded = builder.add(size, 2 * TAG_GRANULE - 1)
+        room = builder.allocate(module.i8, max(alloca.alignment, TAG_GRANULE), padded)
         pointer = runtime.call(builder, "tag_choose", room, returns=module.pointer)
         runtime.call(builder, "tag_open", room, pointer, size, description)
         alloca.replace_with(pointer)

@@ -5,6 +5,7 @@ The test compares four cells at once with the type's number, as checkers/type/ty
 
 from functools import cache
 
+from redzone.abi.type import SHADOW_FLIPPED_BIT, SKEW
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.stubs import RESUME
 from redzone.instrument.type.events import Event, Verb
@@ -16,7 +17,6 @@ from redzone.llvm import Builder, Function, Value
 
 _COMPARE = "xorq $1, %r11\ntestq %r11, ${1:H}\n"
 _LONGEST_TESTED = 8
-_SKEW = 0x2B540  # as in checkers/type/shadow.h
 
 
 class Lowering:
@@ -56,9 +56,8 @@ class Lowering:
 
     def _define_assembly(self, size: int, is_write: bool, is_aligned: bool) -> Value:
         rounding = "" if is_aligned else "andq $$-2, %r11\n"
-        code = (
-            f"leaq $0, %r11\n{rounding}btcq $$46, %r11\nmovq {_SKEW}(%r11), %r11\n{_COMPARE}{MISS}"
-        )
+        code = f"leaq $0, %r11\n{rounding}btcq $${SHADOW_FLIPPED_BIT}, %r11\n"
+        code += f"movq {SKEW}(%r11), %r11\n{_COMPARE}{MISS}"
         # Memory that has no type may be read as any.
         if_untyped = "" if is_write else f"{_COMPARE}jz {RESUME}\n"
         code += stub("type_access", how(size, is_write), "$1", if_untyped)

@@ -4,12 +4,13 @@ import hashlib
 import struct
 from functools import cache
 
+from redzone.abi.type import AGREED_TYPES, CELL_NUMBER, TYPE_DEPTH
 from redzone.instrument.type.layouts import Layout
-from redzone.instrument.type.tags import DEPTH, Tag
+from redzone.instrument.type.tags import Tag
 from redzone.llvm import Module, Value
 
-_EACH_CELL, _NUMBER = 0x0001_0001_0001_0001, 0x7FFF
-_TAG = struct.Struct(f"<2Q16x{2 * DEPTH + 1}IB??xQ")
+_EACH_CELL = 0x0001_0001_0001_0001
+_TAG = struct.Struct(f"<2Q{2 * AGREED_TYPES}x{2 * TYPE_DEPTH + 1}IB??xQ")
 
 
 def _hash(text: str, size: int) -> int:
@@ -19,7 +20,7 @@ def _hash(text: str, size: int) -> int:
 
 
 def _mask(cells: int) -> int:
-    return _NUMBER * _EACH_CELL % (1 << 16 * min(cells, 4))
+    return CELL_NUMBER * _EACH_CELL % (1 << 16 * min(cells, 4))
 
 
 class Tables:
@@ -30,9 +31,12 @@ class Tables:
         self.layout = cache(self._layout)
 
     def _tag(self, tag: Tag) -> Value:
-        lists = [*(tag.lineage + ("",) * DEPTH)[:DEPTH], *(tag.path + ("",) * DEPTH)[:DEPTH]]
+        lists = [
+            *(tag.lineage + ("",) * TYPE_DEPTH)[:TYPE_DEPTH],
+            *(tag.path + ("",) * TYPE_DEPTH)[:TYPE_DEPTH],
+        ]
         fields = _TAG.pack(
-            _NUMBER * _EACH_CELL, _mask(tag.size // 2),
+            CELL_NUMBER * _EACH_CELL, _mask(tag.size // 2),
             *(_hash(name, 4) for name in (*lists, tag.member)),
             tag.size, tag.is_cxx, tag.is_vague, _hash(str(tag), 8),
         )  # fmt: skip

@@ -14,10 +14,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from redzone.abi.type import TYPE_DEPTH
 from redzone.instrument.source import plain_name
 from redzone.llvm import Module, Opcode, Type, Value, demangle
-
-DEPTH = 4  # of both lists. A shorter one only aliases more
 
 _CHARACTER = "omnipotent char"
 _POINTER = re.compile(r"(?:any )?p(\d+) (.*)")
@@ -98,7 +97,9 @@ class Tags:
         if not (vague := tag_of_type(self._module, type_, is_cxx=is_cxx)):
             return None
         narrower = [name for name in ancestors[2:] if name != "any pointer" and vague.is_vague]
-        tag = Tag(_spelled(ancestors[-1]), vague.size, is_cxx, (*vague.lineage, *narrower)[:DEPTH])
+        tag = Tag(
+            _spelled(ancestors[-1]), vague.size, is_cxx, (*vague.lineage, *narrower)[:TYPE_DEPTH]
+        )
         if not (steps := self._path(base, scalar, offset.integer or 0)):
             return tag
         names = [_spelled(struct.operand(0).string) for struct, _ in steps]
@@ -108,7 +109,7 @@ class Tags:
         outermost = f"{'struct ' * (not is_cxx)}{names[-1]}" if names[-1] else _UNNAMED
         return tag._replace(
             name=f"{tag.name} at offset {offset.integer} of {outermost}",
-            path=tuple(path[:DEPTH]),
+            path=tuple(path[:TYPE_DEPTH]),
             member=member_key(names[0], steps[0][1]),
         )
 

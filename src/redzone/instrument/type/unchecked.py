@@ -11,12 +11,14 @@ checkers/type/unchecked.c says what becomes of the memory.
 import re
 
 from redzone import libc
+from redzone.abi.shared import SIGNATURE_ROOM
+from redzone.abi.type import CHECKED_SIGNATURE
 from redzone.analysis.effects import is_final
 from redzone.instrument.functions import changeable_functions
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Function, Kind, Linkage, Module, Opcode, Value
 
-_SIGNATURE = (0x3D1A7C5E9B24F6D8).to_bytes(8, "little")  # as in checkers/type/unchecked.c
+_SIGNATURE = CHECKED_SIGNATURE.to_bytes(SIGNATURE_ROOM, "little")
 _CODE_ALIGNMENT = 16
 # These give no memory a new type.
 _KEEPS_TYPES = re.compile(

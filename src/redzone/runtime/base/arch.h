@@ -3,12 +3,12 @@
 
 #include "base/base.h"
 #include "config.h"
+#include "shared_abi.h"
 
 #define RZ_PAGE ((size_t)4096)
 
-// The heap and the runtime's own tables sit side by side, below where the kernel puts programs.
-#define RZ_HEAP_BASE ((uintptr_t)0x500000000000)
-#define RZ_HEAP_SPACE ((size_t)1 << 40)
+// From RZ_HEAP_BASE on lie the heap and then our own tables, below where the kernel puts programs.
+#define RZ_HEAP_SPACE ((size_t)1 << RZ_HEAP_SPACE_BITS)
 #define RZ_HEAP_SIZE (RZ_HEAP_SPACE / RZ_HEAP_ALIASES) // it is mapped there that many times
 #define RZ_PRIVATE_BASE (RZ_HEAP_BASE + RZ_HEAP_SPACE)
 #define RZ_PRIVATE_SIZE ((size_t)1 << 40)

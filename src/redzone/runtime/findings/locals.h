@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/base.h"
-
-#define RZ_LOCAL_MAGIC ((uint64_t)0x6c6562616c7a72c5)
+#include "shared_abi.h"
 
 struct rz_local {
   uint64_t magic;

@@ -5,9 +5,8 @@
 #include "base/system.h"
 #include "process/modules.h"
 
-// What instrument/own_code.py puts before a function. UBSan's signature may come between the two.
-#define OWN_CODE_MARK 0x6e776f2d7a720b0f
-enum { MARK_DISTANCE = 16, SIGNATURE_SIZE = 8 };
+// instrument/own_code.py puts a mark before a function. UBSan's signature may come between the two.
+enum { MARK_DISTANCE = RZ_OWN_CODE_MARK_SIZE + RZ_SIGNATURE_ROOM, UBSAN_SIGNATURE_SIZE = 8 };
 
 enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
 
@@ -174,12 +173,12 @@ static int search_module_for_fde(struct dl_phdr_info *module, size_t size, void 
 
 static bool is_own_code_mark(uintptr_t address) {
   const uint8_t *at = (const uint8_t *)address;
-  return rz_is_readable(address) && take_fixed(&at, 8) == OWN_CODE_MARK;
+  return rz_is_readable(address) && take_fixed(&at, RZ_OWN_CODE_MARK_SIZE) == RZ_OWN_CODE_MARK;
 }
 
 static bool has_own_code_mark(uintptr_t function) {
   return is_own_code_mark(function - MARK_DISTANCE) ||
-         is_own_code_mark(function - MARK_DISTANCE - SIGNATURE_SIZE);
+         is_own_code_mark(function - MARK_DISTANCE - UBSAN_SIGNATURE_SIZE);
 }
 
 static atomic_bool has_seen_own_code;

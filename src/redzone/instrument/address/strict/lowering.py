@@ -5,10 +5,11 @@ the two then shows. Any other offset is tested against the base's shadow, and if
 for it the runtime looks the object up.
 """
 
+from redzone.abi.address import SiteKind
 from redzone.analysis.addresses import Address
 from redzone.analysis.steps import MARKED_WRITE, Access, Body
-from redzone.instrument.address.abi import WIDEST_CHECK
-from redzone.instrument.address.notes import Member, SiteKind, Variable
+from redzone.instrument.address.notes import Member, Variable
+from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.strict import members
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of

@@ -157,16 +157,16 @@ RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t si
 __attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site,
                                                        uintptr_t address, uintptr_t extra) {
   switch (site->kind) {
-  case RZ_SITE_FIXED:
+  case RZ_SITE_KIND_FIXED:
     return members_hold(site, address);
-  case RZ_SITE_ANCHORED:
+  case RZ_SITE_KIND_ANCHORED:
     return rz_shadow_valid_prefix(address, site->extent) == site->extent;
-  case RZ_SITE_LOOP:
+  case RZ_SITE_KIND_LOOP:
     return extra <= LONGEST_PIECE && rz_shadow_valid_prefix(address, extra) == extra;
-  case RZ_SITE_DERIVED:
+  case RZ_SITE_KIND_DERIVED:
     return rz_has_shadow(address + extra) &&
            derived_access_holds(address, address + extra, site->extent);
-  case RZ_SITE_OVERLAP:
+  case RZ_SITE_KIND_OVERLAP:
     return extra + site->extent == 0; // a copy onto itself
   default:
     return false;
@@ -210,8 +210,8 @@ static void check_iterations(const struct rz_site *site, uintptr_t low, size_t l
 
 static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, uintptr_t offset) {
   const char *kind =
-      site->kind == RZ_SITE_GLOBAL_BOUNDS ? "global-buffer-overflow" : "stack-buffer-overflow";
-  if (site->kind == RZ_SITE_DYNAMIC_BOUNDS) {
+      site->kind == RZ_SITE_KIND_GLOBAL_BOUNDS ? "global-buffer-overflow" : "stack-buffer-overflow";
+  if (site->kind == RZ_SITE_KIND_DYNAMIC_BOUNDS) {
     struct rz_block block = rz_block_at(object);
     bool is_live = block.state && block.begin == object && *block.state == RZ_SLOT_LIVE;
     // The program's own operator new may have asked for more than it was asked for.
@@ -224,7 +224,7 @@ static void report_out_of_bounds(const struct rz_site *site, uintptr_t object, u
     return;
   const struct rz_variable *variable = rz_follow(&site->variable);
   if (variable)
-    rz_variable_record(site->kind == RZ_SITE_GLOBAL_BOUNDS ? "global" : "stack", variable,
+    rz_variable_record(site->kind == RZ_SITE_KIND_GLOBAL_BOUNDS ? "global" : "stack", variable,
                        (struct rz_range){object, object + variable->size});
   else
     rz_ask_describes(object);
@@ -260,24 +260,24 @@ static void report_outside_member(uintptr_t start, const struct rz_variable *mem
 __attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t address,
                                           uintptr_t extra) {
   switch (site->kind) {
-  case RZ_SITE_FIXED:
+  case RZ_SITE_KIND_FIXED:
     check_members(site, address);
     break;
-  case RZ_SITE_LOOP:
+  case RZ_SITE_KIND_LOOP:
     check_iterations(site, address, extra);
     break;
-  case RZ_SITE_ANCHORED:
+  case RZ_SITE_KIND_ANCHORED:
     for (size_t i = 0; i < site->count; i++)
       check_derived(address + site->stride, member_access(&site->members[i], address));
     break;
-  case RZ_SITE_DERIVED:
+  case RZ_SITE_KIND_DERIVED:
     check_derived(address, member_access(site->members, address + extra));
     break;
-  case RZ_SITE_MEMBER_BOUNDS:
+  case RZ_SITE_KIND_MEMBER_BOUNDS:
     report_outside_member(address, rz_follow(&site->variable),
                           member_access(site->members, address + extra));
     break;
-  case RZ_SITE_OVERLAP:
+  case RZ_SITE_KIND_OVERLAP:
     rz_libc_apart("memcpy", address, site->extent, address - extra - site->extent, site->extent);
     break;
   default:

@@ -16,8 +16,8 @@
 // With the address in rcx. The call's site carries the highest shadow that its size allows.
 #define RETURN_IF_VALID \
   "mov %%rcx, %%rax\n" \
-  "shr $3, %%rax\n" \
-  "and $7, %%ecx\n" \
+  "shr %[granule_bits], %%rax\n" \
+  "and %[in_granule], %%ecx\n" \
   "movzbl %c[shadow](%%rax), %%eax\n" \
   "add %%eax, %%ecx\n" \
   "mov " RETURN_ADDRESS ", %%rax\n" \
@@ -102,6 +102,7 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
           "jmp __redzone_recheck_with@PLT"
           :
           : [shadow] "i"(RZ_SHADOW_OFFSET), [reach] "i"(RZ_REACH),
+            [granule_bits] "i"(RZ_GRANULE_BITS), [in_granule] "i"(RZ_GRANULE - 1),
             [before_heap] "i"(-RZ_HEAP_BASE - 1), [units] "i"(RZ_HEAP_SIZE / RZ_UNIT),
             [unit_log] "i"(__builtin_ctzl(RZ_UNIT)),
             [class_size] "i"(sizeof(struct rz_class)),

@@ -63,8 +63,8 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck(void) {
   __asm__(RZ_PUSH("%rax") RZ_PUSH("%rcx")
           "mov %r11, %rax\n"
           "mov %r11d, %ecx\n"
-          "shr $3, %rax\n"
-          "and $7, %ecx\n"
+          "shr $" NUMBER(RZ_GRANULE_BITS) ", %rax\n"
+          "and $" NUMBER(RZ_GRANULE) " - 1, %ecx\n"
           "movzbl " NUMBER(RZ_SHADOW_OFFSET) "(%rax), %eax\n"
           "add %eax, %ecx\n"
           "mov 16(%rsp), %rax\n"

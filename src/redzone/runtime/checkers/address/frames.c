@@ -12,7 +12,7 @@
 // A stale pointer goes unnoticed only while a live frame has its slot. So a ring reuses no slot
 // until it has its full size. After that it makes laps of two stretches, to stay in the cache, but
 // moves on to older slots whenever a stretch fills with live frames, as it does in a recursion.
-#define SMALLEST_FRAME ((size_t)64)
+#define SMALLEST_FRAME ((size_t)RZ_SMALLEST_FRAME)
 #define LARGEST_RING RZ_MIB
 #define RING_STRIDE (LARGEST_RING + (SMALLEST_FRAME << (RZ_FRAME_CLASSES - 1)))
 enum { SHORTEST_STRETCH = 4096, SLOTS_PER_LIVE_FRAME = 8, PROBES = 8, AREA_LIMIT = 1 << 18 };
@@ -305,7 +305,7 @@ static struct rz_range range_in_frame(const struct rz_frame *frame,
                                       const struct rz_variable *variable) {
   uintptr_t begin = (uintptr_t)frame + variable->offset;
   return (struct rz_range){
-      begin, begin + (variable->size == UINT64_MAX ? frame->dynamic_size : variable->size)};
+      begin, begin + (variable->size == RZ_DYNAMIC_SIZE ? frame->dynamic_size : variable->size)};
 }
 
 static const struct rz_variable *nearest_variable(const struct rz_frame *frame, uintptr_t address) {
@@ -327,7 +327,7 @@ struct rz_cached_variable rz_frames_variable_near(uintptr_t address) {
   const struct rz_variable *variable = nearest_variable(frame, address);
   // A note does not say how long a VLA is this time.
   const uintptr_t *version_at =
-      variable->size == UINT64_MAX ? NULL : (const uintptr_t *)&frame->note;
+      variable->size == RZ_DYNAMIC_SIZE ? NULL : (const uintptr_t *)&frame->note;
   return (struct rz_cached_variable){range_in_frame(frame, variable), version_at,
                                      (uintptr_t)frame->note, rz_shadow((uintptr_t)frame)};
 }

@@ -17,6 +17,10 @@ struct rz_frame {
   struct rz_frame *slot; // in the room, the frame that it stands for
   size_t dynamic_size;   // of the one variable in a VLA's frame
 };
+_Static_assert(sizeof(struct rz_frame) == RZ_FRAME_HEADER &&
+                   offsetof(struct rz_frame, note) == RZ_FRAME_NOTE_OFFSET &&
+                   offsetof(struct rz_frame, slot) == RZ_FRAME_SLOT_OFFSET,
+               "checked code fills it in");
 
 void rz_frames_thread_end(struct rz_thread *thread);
 void rz_frames_scan(struct rz_thread *thread, struct rz_scanner *scanner);

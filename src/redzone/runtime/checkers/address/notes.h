@@ -2,6 +2,7 @@
 // instrument/address/notes.py. They need no relocations.
 #pragma once
 
+#include "address_abi.h"
 #include "base/base.h"
 
 // The distance from this field to another note or to a string. 0 stands for none.
@@ -31,30 +32,14 @@ struct rz_member {
   rz_link place;
 };
 
-// What a site's check hands over, besides an address.
-enum rz_site_kind {
-  RZ_SITE_FIXED,    // nothing: the members follow the address
-  RZ_SITE_LOOP,     // a length, over which the members repeat at each `stride`
-  RZ_SITE_ANCHORED, // nothing, and the members are derived from the pointer `stride` bytes on
-  RZ_SITE_DERIVED,  // the offset of an access that is derived from the address
-  // These four give the offset of an access that is outside the object at the address.
-  RZ_SITE_LOCAL_BOUNDS,
-  RZ_SITE_GLOBAL_BOUNDS,
-  RZ_SITE_MEMBER_BOUNDS,
-  RZ_SITE_DYNAMIC_BOUNDS, // a heap block or a VLA, whose size only the runtime knows
-  RZ_SITE_OVERLAP,        // a copy to the address: how far that is from the source, less the size
-};
-
 struct rz_site {
-  uint16_t kind;
+  uint16_t kind; // an enum rz_site_kind
   uint16_t count;
   uint32_t extent; // of the members together
   int32_t stride;
   rz_link variable; // the local, global or member of a bounds check
   struct rz_member members[];
 };
-
-enum { RZ_FRAME_MAGIC = 0x6d617266 };
 
 struct rz_frame_note {
   uint32_t magic;

@@ -1,3 +1,5 @@
+// Address mode's shadow, which says what memory may be accessed.
+//
 // One shadow byte describes each 8-byte granule of memory. It says how many bytes are valid from
 // the start of that granule on:
 //
@@ -6,27 +8,11 @@
 //   240..255   none, and why
 //
 // So [p, p + n) is valid if shadow + p % 8 + n <= RZ_REACH, and one compare checks many fields.
-// A count may be too low, but only ever ends at a granule's edge if it is. The pass shares these
-// numbers, in instrument/address/abi.py.
+// A count may be too low, but only ever ends at a granule's edge if it is.
 #pragma once
 
+#include "address_abi.h"
 #include "base/arch.h"
-
-#define RZ_SHADOW_OFFSET 0x7fff8000
-#define RZ_REACH 240
-enum { RZ_GRANULE = 8 };
-
-enum rz_poison {
-  RZ_POISON_HEAP = 0xf0,
-  RZ_POISON_FREED,
-  RZ_POISON_STACK,
-  RZ_POISON_OUT_OF_SCOPE,
-  RZ_POISON_RETURNED,
-  RZ_POISON_GLOBAL,
-  RZ_POISON_USER,
-  RZ_POISON_CONTAINER,
-  RZ_POISON_COOKIE,
-};
 
 RZ_INLINE uint8_t *rz_shadow(uintptr_t address) {
   return (uint8_t *)(address / RZ_GRANULE + RZ_SHADOW_OFFSET);

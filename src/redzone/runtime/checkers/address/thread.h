@@ -4,8 +4,6 @@
 #include "checkers/address/shadow.h"
 #include "process/thread.h"
 
-enum { RZ_FRAME_CLASSES = 11 };
-
 // A growable list whose storage never moves, so that other threads and signal handlers can read it.
 struct rz_areas {
   struct rz_range *items;

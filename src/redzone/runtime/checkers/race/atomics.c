@@ -19,7 +19,7 @@ RZ_INLINE bool acquires(int order) {
 RZ_INLINE bool releases(int order) { return (order & 7) >= __ATOMIC_RELEASE; }
 
 RZ_INLINE void record_atomic(rz_thread_state *self, const void *frame, uintptr_t address,
-                             size_t size, enum rz_atomic_operation operation) {
+                             size_t size, enum rz_atomic operation) {
   if (!(operation & RZ_ATOMIC_UNCHECKED))
     rz_access_from(self, frame, NULL, address, size,
                    operation & RZ_ATOMIC_WRITES ? RZ_CELL_WRITE : 0);
@@ -49,7 +49,7 @@ RZ_EXPORT struct rz_stripe *__redzone_atomic_begin(const volatile char *address)
 }
 
 RZ_ALWAYS_INLINE void rz_atomic_end(const void *frame, struct rz_stripe *stripe, uintptr_t address,
-                                    size_t size, enum rz_atomic_operation operation, int order) {
+                                    size_t size, enum rz_atomic operation, int order) {
   if (!stripe)
     return;
   rz_thread_state *self = rz_own_state;
@@ -63,7 +63,7 @@ RZ_ALWAYS_INLINE void rz_atomic_end(const void *frame, struct rz_stripe *stripe,
 }
 
 RZ_EXPORT void __redzone_atomic_end(struct rz_stripe *stripe, uintptr_t address, size_t size,
-                                    enum rz_atomic_operation operation, int order) {
+                                    enum rz_atomic operation, int order) {
   rz_atomic_end(__builtin_frame_address(0), stripe, address, size, operation, order);
 }
 
@@ -81,8 +81,8 @@ RZ_INLINE uint64_t load_value(uintptr_t address, size_t size) {
 }
 
 // A load of up to 8 bytes is made here, where it seldom needs the lock.
-RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size,
-                                         enum rz_atomic_operation operation, int order) {
+RZ_EXPORT uint64_t __redzone_atomic_load(uintptr_t address, size_t size, enum rz_atomic operation,
+                                         int order) {
   rz_thread_state *self = rz_is_single_threaded() ? NULL : (load_value(address, size), rz_enter());
   uint64_t value = load_value(address, size);
   if (!self)

@@ -3,17 +3,10 @@
 
 #include "checkers/race/sync.h"
 
-enum rz_atomic_operation {
-  RZ_ATOMIC_READS = 1,
-  RZ_ATOMIC_WRITES = 2,
-  RZ_ATOMIC_UPDATES = RZ_ATOMIC_READS | RZ_ATOMIC_WRITES,
-  RZ_ATOMIC_UNCHECKED = 4, // it orders, but is not looked at for races
-};
-
 RZ_EXPORT struct rz_stripe *__redzone_atomic_begin(const volatile char *address);
 
 // `frame` is that of the exported function that the program called.
 void rz_atomic_end(const void *frame, struct rz_stripe *stripe, uintptr_t address, size_t size,
-                   enum rz_atomic_operation operation, int order);
+                   enum rz_atomic operation, int order);
 
 RZ_EXPORT void __redzone_atomic_fence(int order);

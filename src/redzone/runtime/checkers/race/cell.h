@@ -6,11 +6,11 @@
 #pragma once
 
 #include "base/base.h"
+#include "race_abi.h"
 
 typedef uint64_t rz_cell;
 
 enum {
-  RZ_GRANULE = 8,
   RZ_CELL_BYTES = 0xff,
   RZ_CELL_WRITE = 1 << 8,
   RZ_CELL_PLAIN = 1 << 9, // not atomic

@@ -2,7 +2,12 @@
 
 #include "base/system.h"
 
-_Static_assert(offsetof(struct rz_filter, entries) == 2080, "checked code knows the layout");
+#define LIES_AT(field, distance) \
+  (offsetof(struct rz_filter, field) + (distance) == offsetof(struct rz_filter, entries))
+_Static_assert(LIES_AT(head, RZ_FILTER_HEAD) && LIES_AT(tail, RZ_FILTER_TAIL) &&
+                   LIES_AT(whole, RZ_FILTER_WHOLE) && LIES_AT(salt, RZ_FILTER_SALT) &&
+                   LIES_AT(mask, RZ_FILTER_MASK),
+               "checked code reads these");
 
 #define EVERY_BIT \
   { \

@@ -20,7 +20,8 @@
 
 #define RZ_FILTER_WINDOW RZ_MIB
 #define RZ_FILTER_ADDRESS_BITS (((uint64_t)1 << 48) - RZ_GRANULE)
-enum { RZ_PADDING_ENTRIES = 4 }; // entries past the window, always empty, that a wide test may read
+// Entries past the window, always empty, that a wide test may read.
+enum { RZ_PADDING_ENTRIES = RZ_WIDEST_TEST / RZ_GRANULE };
 
 struct rz_filter {
   // What is needed of an access's first granule and of the next: [is_write][size - 1][position].

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "process/trace.h"
+#include "realtime_abi.h"
 
 // instrument/realtime/regions.py writes it.
 struct rz_region {
@@ -13,8 +14,6 @@ struct rz_region {
   const char *name;
   size_t depth; // how many the thread had entered before
 };
-
-#define RZ_REGION_SEAL ((uintptr_t)0x6e6f6e626c6f636b)
 
 // The name of the outermost one, or null.
 const char *rz_region_name(void);

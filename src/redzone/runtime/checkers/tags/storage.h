@@ -9,9 +9,9 @@
 #pragma once
 
 #include "base/arch.h"
+#include "tags_abi.h"
 
 typedef uint8_t rz_tag;
-enum { RZ_TAG_GRANULE = 16 };
 
 #if RZ_WITH_TAGS_MTE
 #include "checkers/tags/mte/storage.h"

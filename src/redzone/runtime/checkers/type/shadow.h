@@ -10,19 +10,16 @@
 #pragma once
 
 #include "base/arch.h"
+#include "type_abi.h"
 
 typedef uint16_t rz_cell;
 
-enum {
-  RZ_CELL_NUMBER = 0x7fff,
-  RZ_CELL_DECLARED = 0x8000, // part of a variable, whose type no copy changes
-};
+// Beside RZ_CELL_NUMBER: it is part of a variable, whose type no copy changes.
+enum { RZ_CELL_DECLARED = RZ_CELL_NUMBER + 1 };
 #define RZ_EACH_CELL(value) ((uint64_t)(value) * 0x0001000100010001)
 
-#define RZ_SHADOW_BIT ((uintptr_t)1 << 46)
+#define RZ_SHADOW_BIT ((uintptr_t)1 << RZ_SHADOW_FLIPPED_BIT)
 #define RZ_SHADOW_BASE (RZ_HEAP_BASE ^ RZ_SHADOW_BIT)
-// A processor confuses addresses that have the same low bits, so each plane lies a little further.
-#define RZ_SKEW 0x2b540
 #define RZ_LOW_MEMORY_END ((uintptr_t)1 << 40)
 #define RZ_ORIGINS_BASE ((uintptr_t)0x420000000000)
 #define RZ_ORIGINS_SIZE ((size_t)1 << 43)

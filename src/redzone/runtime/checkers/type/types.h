@@ -4,8 +4,6 @@
 
 #include "checkers/type/shadow.h"
 
-enum { RZ_TYPE_DEPTH = 4 };
-
 struct rz_type {
   uint32_t lineage[RZ_TYPE_DEPTH];
   uint32_t path[RZ_TYPE_DEPTH];
@@ -22,7 +20,7 @@ struct rz_type {
 struct rz_tag {
   uint64_t pattern; // the type's number in each cell, at first RZ_UNNUMBERED
   uint64_t mask;
-  rz_cell agreed[8]; // others that it has lately met and may leave as they are
+  rz_cell agreed[RZ_AGREED_TYPES]; // others that it has lately met and may leave as they are
   struct rz_type type;
 };
 

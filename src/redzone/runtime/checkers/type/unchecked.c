@@ -20,8 +20,6 @@ enum owner {
 enum { GAP_IN_ARGUMENT = 4096, GAP_ELSEWHERE = 256, LINE = 256 };
 enum { FOLLOWED_WORDS = 32, REMEMBERED = 8, MOST_MODULES = 256 };
 
-// Each checked function has this just before its code.
-#define SIGNATURE ((uint64_t)0x3d1a7c5e9b24f6d8)
 typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
 
 struct module_set {
@@ -94,7 +92,7 @@ RZ_INLINE enum owner owner_of(uintptr_t function) {
     return CHECKED;
   if (!set_has(&checked_modules, function))
     return set_has(&system_modules, function) ? SYSTEM : UNCHECKED;
-  return ((const unaligned_word *)function)[-1] == SIGNATURE ? CHECKED : UNCHECKED;
+  return ((const unaligned_word *)function)[-1] == RZ_CHECKED_SIGNATURE ? CHECKED : UNCHECKED;
 }
 
 // The rest of its heap block, if it is in one.

@@ -5,7 +5,7 @@
 // Tagging a page makes the kernel allocate it.
 #define RZ_LARGEST_TAGGED (64 * RZ_MIB)
 
-enum { RZ_TAGS = 16, RZ_TAG_SHIFT = 56 };
+enum { RZ_TAGS = 16, RZ_TAG_SHIFT = RZ_TAG_SHIFT_AARCH64 };
 
 RZ_INLINE rz_tag rz_tag_of(uintptr_t pointer) { return (pointer >> RZ_TAG_SHIFT) % RZ_TAGS; }
 RZ_INLINE uintptr_t rz_untagged(uintptr_t pointer) { return pointer << 8 >> 8; }

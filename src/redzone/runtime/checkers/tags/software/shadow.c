@@ -11,7 +11,7 @@ RZ_INLINE uint64_t word_of(rz_tag tag) { return tag * (UINT64_MAX / (rz_tag_cell
 
 void tags_software_on_prepare(void) {
   // With a page to spare, as cells are read a word at a time.
-  rz_reserve((struct rz_range){RZ_CELLS_BASE, (uintptr_t)(rz_tag_cell_at(-1) + 1) + RZ_PAGE},
+  rz_reserve((struct rz_range){RZ_TAG_CELLS_BASE, (uintptr_t)(rz_tag_cell_at(-1) + 1) + RZ_PAGE},
              PROT_READ | PROT_WRITE);
   rz_tags_enable();
 }

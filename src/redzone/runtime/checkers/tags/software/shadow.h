@@ -8,18 +8,18 @@
 // code that was not rebuilt cause no false alarm.
 #pragma once
 
-#define RZ_CELLS_BASE ((uintptr_t)0x7fff8000)
 #define RZ_LARGEST_TAGGED SIZE_MAX
 
 #ifdef __aarch64__
 typedef uint16_t rz_tag_cell;
-enum { RZ_TAGS = 256, RZ_TAG_SHIFT = 56 };
+enum { RZ_TAGS = 256, RZ_TAG_SHIFT = RZ_TAG_SHIFT_AARCH64 };
 #define RZ_TAGGED_SPACE RZ_ADDRESS_LIMIT
 RZ_INLINE bool rz_may_have_tag(uintptr_t pointer) { return pointer << 8 >> 8 < RZ_ADDRESS_LIMIT; }
 #else
 typedef uint8_t rz_tag_cell;
-enum { RZ_TAGS = 16, RZ_TAG_SHIFT = 36 };
+enum { RZ_TAGS = 16, RZ_TAG_SHIFT = RZ_TAG_SHIFT_X86_64 };
 #define RZ_TAGGED_SPACE ((size_t)1 << RZ_TAG_SHIFT)
+_Static_assert(RZ_TAG_SHIFT - RZ_TAG_GRANULE_BITS == 32, "checked code indexes cells by 32 bits");
 _Static_assert(RZ_HEAP_SIZE == RZ_TAGGED_SPACE, "the heap needs an alias for each tag");
 RZ_INLINE bool rz_may_have_tag(uintptr_t pointer) { return pointer - RZ_HEAP_BASE < RZ_HEAP_SPACE; }
 #endif
@@ -37,7 +37,7 @@ RZ_INLINE uintptr_t rz_with_tag(uintptr_t address, rz_tag tag) {
 }
 
 RZ_INLINE rz_tag_cell *rz_tag_cell_at(uintptr_t address) {
-  return (rz_tag_cell *)RZ_CELLS_BASE + address % RZ_TAGGED_SPACE / RZ_TAG_GRANULE;
+  return (rz_tag_cell *)RZ_TAG_CELLS_BASE + address % RZ_TAGGED_SPACE / RZ_TAG_GRANULE;
 }
 
 RZ_INLINE bool rz_can_read_tag(uintptr_t address) { return rz_may_have_tag(address); }

@@ -1,20 +1,10 @@
-"""What checked code and the runtime agree on. checkers/address/shadow.h explains the shadow."""
+"""Computes the shadow of objects, and where it lies. checkers/address/shadow.h explains it."""
 
+from redzone.abi.address import FRAME_CLASSES, GRANULE, GRANULE_BITS, REACH, SHADOW_OFFSET
 from redzone.instrument.runtime import Runtime
 from redzone.llvm import Builder, Global, Opcode, Value
 
-SHADOW_OFFSET = 0x7FFF8000
-GRANULE = 8
-REACH = 240
 WIDEST_CHECK = REACH - GRANULE  # one compare covers this many bytes at any alignment
-
-POISON_STACK = 0xF2
-POISON_OUT_OF_SCOPE = 0xF3
-POISON_RETURNED = 0xF4
-
-FRAME_HEADER = 32
-SMALLEST_FRAME = 64
-FRAME_CLASSES = 11
 
 
 def round_up(size: int, unit: int) -> int:
@@ -35,7 +25,7 @@ def shadow_of_object(size: int) -> bytes:
 
 
 def shadow_address(builder: Builder, pointer: Value) -> Value:
-    granule = builder.binary(Opcode.LSHR, builder.word(pointer), GRANULE.bit_length() - 1)
+    granule = builder.binary(Opcode.LSHR, builder.word(pointer), GRANULE_BITS)
     return builder.offset(builder.pointer(granule), SHADOW_OFFSET)
 
 
