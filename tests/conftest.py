@@ -1,3 +1,5 @@
+"""The suite's options and fixtures, and its choice of the cases that a quick run samples."""
+
 import os
 import re
 import zlib

@@ -1,4 +1,4 @@
-"""`redzone build`."""
+"""`redzone build`: compiles and links a checked program."""
 
 from itertools import pairwise
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`redzone doctor`."""
+"""`redzone doctor`: tries each mode, and says which work here."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""`redzone evaluate`."""
+"""`redzone evaluate`: measures builds with and without sanitizers."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`redzone exec`."""
+"""`redzone exec`: runs a program with a runtime preloaded."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""`redzone instrument`."""
+"""`redzone instrument`: runs a mode's pass on one IR file."""
 
 from pathlib import Path
 from typing import Annotated

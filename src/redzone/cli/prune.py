@@ -1,4 +1,4 @@
-"""`redzone prune`."""
+"""`redzone prune`: removes redundant checks of clang's from one IR file."""
 
 import gc
 import json

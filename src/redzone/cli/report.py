@@ -1,4 +1,4 @@
-"""`redzone report`."""
+"""`redzone report`: merges saved findings, and renders them."""
 
 import gc
 import sys

@@ -1,4 +1,4 @@
-"""`redzone run`."""
+"""`redzone run`: builds a checked program, and runs it."""
 
 import tempfile
 from pathlib import Path

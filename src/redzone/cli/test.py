@@ -1,4 +1,4 @@
-"""`redzone test`."""
+"""`redzone test`: runs a test suite in each mode."""
 
 import signal
 import sys

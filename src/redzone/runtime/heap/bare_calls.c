@@ -1,3 +1,5 @@
+// Follows the mappings that a program changes through `syscall`.
+//
 // Allocators and language runtimes go round libc's wrappers, and a sweep must know of that too.
 #include "base/real.h"
 #include "base/system.h"

@@ -1,3 +1,5 @@
+// Takes back the memory of spans whose addresses cannot be reused.
+//
 // A span is pinned when all its blocks are freed and pointers to them remain. Its addresses cannot
 // be reused, but its memory can, in two steps:
 //

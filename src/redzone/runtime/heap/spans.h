@@ -1,3 +1,5 @@
+// Divides the heap's addresses among size classes and large blocks.
+//
 // The heap is one range of addresses, cut into spans of whole units. A span holds the slots of one
 // size class, or one large block. All bookkeeping that the allocator relies on lies outside the
 // heap, where the program's bugs cannot reach it.

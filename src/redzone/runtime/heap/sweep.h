@@ -1,3 +1,5 @@
+// Sweeps, which decide when a freed block may be reused.
+//
 // A freed block is reused only after a sweep has found no pointer to it, so a use after free is
 // caught however late it comes. Other threads run on during a sweep: a pointer that they move past
 // it costs a detection, never a false alarm. While sweeps cannot read everything, a block also

@@ -1,3 +1,5 @@
+// Default hooks for coverage, so that a fuzzer's library links into any program.
+//
 // Code built with -fsanitize=fuzzer-no-link calls these. A fuzzer defines them, and in any other
 // program they do nothing.
 #include "base/base.h"

@@ -1,3 +1,5 @@
+// The keys by which events name synchronisation objects.
+//
 // A key names something through which threads synchronise. It has an address, and is forgotten when
 // the memory there is reused.
 #pragma once

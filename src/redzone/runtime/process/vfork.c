@@ -1,3 +1,5 @@
+// Stands in for vfork, to announce the frames that its child abandons.
+//
 // A child of vfork runs on its parent's stack, and never returns from its frames there.
 #include "base/real.h"
 #include "process/start.h"

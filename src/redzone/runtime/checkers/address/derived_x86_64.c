@@ -1,3 +1,5 @@
+// Settles the commonest failures of --strict's checks, in assembly.
+//
 // Under --strict, every access far into a large object fails its inline test and comes here, with
 // its base in r11 and its offset on the stack. It is fine if it is valid and either shares a heap
 // slot with its base, or shares a variable that objects.c has noted. Saving registers for the same

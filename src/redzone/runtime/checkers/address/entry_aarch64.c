@@ -1,3 +1,5 @@
+// Where failed inline checks enter the runtime.
+//
 // A failed check comes with its address and an extra argument. After the call stand a branch, and
 // the distance from there to the site.
 #include "base/entry_aarch64.h"

@@ -1,3 +1,5 @@
+// Frames for locals, which catch their overflow and their use after return.
+//
 // Locals whose address escapes live in frames with red zones. A frame normally comes from one of
 // the thread's rings, off the stack, where it stays poisoned after its function has returned.
 // Checked code takes the next slot of a ring inline, and calls the runtime only if that is in use.

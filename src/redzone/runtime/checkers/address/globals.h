@@ -1,3 +1,5 @@
+// The red zones of globals, and the way from an address to one.
+//
 // Each checked object file pads its globals and registers them when it is loaded.
 #pragma once
 

@@ -1,3 +1,4 @@
+// The sampler, which picks the allocations that go to the pool.
 #pragma once
 
 #include "base/base.h"

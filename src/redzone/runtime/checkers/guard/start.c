@@ -1,3 +1,4 @@
+// Guard mode's options, start-up and part in fork.
 #include "base/options.h"
 #include "base/real.h"
 #include "base/system.h"

@@ -1,3 +1,5 @@
+// Searches the heap for leaks.
+//
 // A leak is a live block that no chain of pointers leads to from the roots.
 #pragma once
 

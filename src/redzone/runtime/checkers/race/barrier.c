@@ -1,3 +1,5 @@
+// Orders what comes before a round of a barrier with what follows it.
+//
 // A thread that is slow to leave one round must not acquire what a quick one releases in the next,
 // so rounds take turns with two keys. That needs our count of arrivals to agree with libc's. Where
 // it may not, a thread acquires both.

@@ -1,8 +1,10 @@
+// The shadow cell, which is the unit of a granule's history.
+//
 // A cell remembers one access to some bytes of an aligned granule of eight.
 // One without bytes is vacant, and 0 also says that no more of the granule's cells follow.
 //
 //   63        34 33      10    9       8     7     0
-//   |  epoch   |   site   | plain | write | bytes |
+//   |   epoch   |   site   | plain | write | bytes |
 #pragma once
 
 #include "base/base.h"

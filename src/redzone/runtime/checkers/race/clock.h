@@ -1,4 +1,4 @@
-// Vector clocks.
+// Vector clocks, which say what has happened before a thread or a release.
 //
 // Each live thread has a component of every clock, and its life is cut into epochs: one ends at
 // each release. Epochs are numbered from one counter, so those of a component rise, also from one

@@ -1,3 +1,5 @@
+// The filter, which keeps repeated accesses out of the runtime.
+//
 // A thread's filter lists the accesses that the history already has for its current epoch. Checked
 // code tests it inline, and enters the runtime only for the others. instrument/race/x86_64.py
 // knows this layout.

@@ -1,4 +1,4 @@
-// Those races are known by the names of their functions and variables.
+// Knows the races that the C++ library orders by the names of their functions and variables.
 #include "checkers/race/library_order.h"
 
 #include "findings/symbols.h"

@@ -1,4 +1,4 @@
-// Locks and descriptors.
+// The order that locks and descriptors give.
 #include "checkers/race/order.h"
 
 #include "checkers/race/access.h"

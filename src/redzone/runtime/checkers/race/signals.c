@@ -1,6 +1,8 @@
+// Puts off the signals that reach a thread while it is in the runtime.
+//
 // A handler must not run while its thread is in the runtime: it may need a stripe that the thread
 // holds. So ours stands before each of the program's, and sends such a signal again, blocked. The
-// kernel then delivers it as soon as the thread is idle.
+// kernel then delivers it as soon as the thread has left.
 #include "base/real.h"
 #include "checkers/race/thread_state.h"
 #include "process/start.h"

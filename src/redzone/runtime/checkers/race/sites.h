@@ -1,3 +1,5 @@
+// Numbers the places that accesses come from.
+//
 // A site says where an access came from. Each is kept once, under a number that fits in a cell.
 #pragma once
 

@@ -1,4 +1,4 @@
-// A thread's way into race mode, and its place among the others.
+// Sets up and retires a thread's state, and brackets its stays in the runtime.
 //
 // The program is single-threaded while one thread is alive, and all that the others did happened
 // before. Whatever that thread does then happens before all that any later thread does, so nothing
@@ -22,7 +22,7 @@ extern struct rz_lock rz_components_lock;
 // Set rz_own_state, unless the thread has ended or is in the runtime. Returns it.
 rz_thread_state *rz_state_attach(void);
 
-// Give a thread that is about to start a component, and all that its creator knows.
+// Give a component, and all that its creator knows, to a thread that is about to start.
 void rz_state_prepare(rz_thread_state *child, rz_thread_state *creator);
 void rz_state_retire(rz_thread_state *state);
 

@@ -1,5 +1,5 @@
-// Each finding in the text becomes a record with just what rules look at, and is then judged as
-// ours are.
+// Turns each finding in the text into a record with just what rules look at, and judges it as one
+// of ours.
 #include "checkers/relay/filter.h"
 
 #include "findings/arena.h"

@@ -1,3 +1,5 @@
+// The label by which a report names a tagged local.
+//
 // A tagged local is followed by a granule without its tag, which says what it is.
 #pragma once
 

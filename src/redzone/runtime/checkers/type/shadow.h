@@ -1,3 +1,5 @@
+// Type mode's shadow, which says what type each part of memory has.
+//
 // Each two bytes of memory have a cell, which holds the number of their type, or 0 for none. Types
 // of one byte alias everything, so they need no cell. A second plane says where each cell was set.
 //

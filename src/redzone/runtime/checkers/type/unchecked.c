@@ -1,3 +1,5 @@
+// Forgets the types of memory that escapes to unchecked code.
+//
 // Unchecked code may store any type in memory that it can reach, and nothing shows us its stores.
 // So memory loses its types where it passes between such code and checked code, as if bytes had
 // been written to it. A variable keeps its declared type. instrument/type/unchecked.py adds the

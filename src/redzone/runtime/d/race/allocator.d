@@ -1,3 +1,5 @@
+/// Shows race mode the order in which Phobos's allocator is set up.
+///
 /// std.experimental.allocator sets up the process's allocator on first use, and publishes it by an
 /// atomic flag. These instances of `initOnce`, which have that, are linked before Phobos's.
 module redzone_support.allocator;

@@ -1,3 +1,5 @@
+/// Shows race mode the order in which libcurl is loaded.
+///
 /// std.net.curl loads and initialises libcurl on first use, and publishes that by an atomic flag.
 /// These instances of `initOnce`, which have that, are linked before Phobos's.
 module redzone_support.curl;

@@ -1,3 +1,5 @@
+/// Shows race mode the lock around the nodes of mailboxes.
+///
 /// std.concurrency recycles the nodes of all mailboxes under one spin lock. The module cannot be
 /// replaced whole, since the rest of Phobos needs template instances that only its copy has. So
 /// these instances, which take the lock, are linked before Phobos's.

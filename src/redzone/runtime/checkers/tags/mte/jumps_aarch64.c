@@ -1,3 +1,5 @@
+// Takes the tags off the stack that a jump gives up.
+//
 // longjmp leaves frames whose locals still have their tags, where later code would fault.
 #include "base/real.h"
 #include "checkers/tags/storage.h"

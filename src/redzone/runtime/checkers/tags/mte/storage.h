@@ -1,3 +1,5 @@
+// Keeps tags where Arm's Memory Tagging Extension has room for them.
+//
 // The processor keeps a tag of four bits for each granule, and compares it at every access, libc's
 // and the kernel's too.
 #pragma once

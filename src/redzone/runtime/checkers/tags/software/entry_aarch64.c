@@ -1,3 +1,4 @@
+// Turns tagged pointers on, and takes in the accesses whose inline test has failed.
 #include "base/entry_aarch64.h"
 #include "base/system.h"
 #include "checkers/tags/storage.h"

@@ -1,3 +1,4 @@
+// Takes in the accesses whose inline test has failed. Many are valid, so that is asked first.
 #include "base/entry_x86_64.h"
 #include "events.h"
 

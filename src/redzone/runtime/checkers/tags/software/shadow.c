@@ -1,3 +1,4 @@
+// Sets the tags in the shadow, and compares those of a range with a pointer's.
 #include "base/real.h"
 #include "checkers/tags/mismatch.h"
 #include "findings/finding.h"

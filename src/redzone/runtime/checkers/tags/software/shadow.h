@@ -1,3 +1,5 @@
+// Keeps tags in a shadow, for a processor that has no room for them.
+//
 // Each granule of 16 bytes has a cell: its tag and, above that, how many of its bytes are valid if
 // not all are. instrument/tag/ knows these layouts.
 //
