@@ -1,6 +1,7 @@
 // Follows the calls that change the program's mappings. A new mapping starts afresh, whatever was
 // known of its addresses: libc unmaps stacks and libraries without our seeing it.
 #include "base/real.h"
+#include "base/system.h"
 #include "events.h"
 #include "process/mappings.h"
 #include "process/start.h"

@@ -46,7 +46,10 @@ static RZ_PRESERVE_ALL rz_trace_id find_or_store_trace(uint64_t hash,
                                                        const struct rz_frame_link *frame,
                                                        size_t depth) {
   rz_trace_id id = rz_index_find(&traces_by_hash, hash);
-  if (!id && (id = new_trace(depth))) {
+  if (id)
+    return id;
+  id = new_trace(depth);
+  if (id) {
     append_linked_frames(stored_trace(id), frame, depth);
     rz_index_add(&traces_by_hash, hash, id);
   }
@@ -121,7 +124,10 @@ rz_trace_id rz_trace_to_own_code(const void *first, uintptr_t limit) {
   struct hashed_frames callers = hash_linked_frames(walk.hash, rest, walk.state.limit, greatest);
 
   rz_trace_id id = rz_index_find(&traces_by_hash, callers.hash);
-  if (!id && (id = new_trace(walk.depth + callers.depth))) {
+  if (id)
+    return id;
+  id = new_trace(walk.depth + callers.depth);
+  if (id) {
     struct stored_trace *trace = stored_trace(id);
     trace->depth = walk_library(first, limit, walk.depth, trace->pcs).depth;
     append_linked_frames(trace, rest, callers.depth);

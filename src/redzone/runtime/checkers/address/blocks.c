@@ -34,15 +34,15 @@ RZ_ALWAYS_INLINE void address_on_block_freed(const struct rz_header *header, str
     rz_shadow_poison(slot + SLOT_HEADER, slot_size - SLOT_HEADER, RZ_POISON_FREED);
 }
 
+void address_on_heap_unused(struct rz_range range) {
+  rz_shadow_poison(range.begin, range.end - range.begin, RZ_POISON_HEAP);
+}
+
 void address_on_untouched_block_allocated(struct rz_range slot, struct rz_range block) {
   rz_shadow_clear(block.begin, block.end - block.begin);
   rz_shadow_mark_end(block.begin, block.end - block.begin);
   address_on_heap_unused((struct rz_range){slot.begin, block.begin});
   address_on_heap_unused((struct rz_range){rz_align_up(block.end, RZ_GRANULE), slot.end});
-}
-
-void address_on_heap_unused(struct rz_range range) {
-  rz_shadow_poison(range.begin, range.end - range.begin, RZ_POISON_HEAP);
 }
 
 struct rz_range address_answer_shadow_of(struct rz_range range) {

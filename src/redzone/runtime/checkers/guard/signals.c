@@ -1,5 +1,6 @@
 #include "checkers/guard/signals.h"
 
+#include "base/faults.h"
 #include "base/real.h"
 #include "checkers/guard/report.h"
 #include "process/trace.h"

@@ -132,7 +132,11 @@ ATOMICS(8)
 ATOMICS(16)
 ATOMICS(32)
 ATOMICS(64)
+// clang warns by the target of the file, but compiles these by their own, which has cmpxchg16b.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Watomic-alignment"
 ATOMICS(128)
+#pragma clang diagnostic pop
 
 RZ_EXPORT void __tsan_atomic_thread_fence(int order) {
   atomic_thread_fence(memory_order_seq_cst);
