@@ -20,6 +20,7 @@ from support import (
     emulated,
     findings_in,
     kinds_of,
+    only_finding,
     run,
     succeed,
     write,
@@ -157,6 +158,26 @@ def test_set_uid_program_runs_nothing_from_path(orphans):
     program.chmod(0o2755)
     assert "heap-use-after-free" in run(program, "u", "-", PATH=Path("bin").absolute()).stderr
     assert not Path("ran").exists()
+    assert "heap-use-after-free" in run(program, "u", "-", ASAN_OPTIONS="log_path=chosen").stderr
+    assert not [*Path().glob("chosen*")]
+
+
+def test_rules_spell_functions_as_reports_do():
+    text = """
+        void *volatile lost;
+        inline void start() {
+          [](int size) { lost = new char[size]; }(1);
+          [](long size) { lost = new char[size]; }(2);
+        }
+        extern "C" void lose() __asm__("_D3app4loseFiZv");
+        void lose() { lost = new char[3]; }
+        int main() { start(), lose(), lost = 0; }
+    """
+    program = build(text, name="main.cpp")
+    rules = ["'lambda'(int)::operator()", "start()::'lambda0'(long)", "^app.lose(int)$"]
+    for size, kept in enumerate(rules, 1):
+        write("rules", "".join(f"leak:{rule}\n" for rule in rules if rule != kept))
+        assert only_finding(program, LSAN_OPTIONS="suppressions=rules")["size"] == size
 
 
 def test_frames_without_debug_information(orphans):

@@ -57,6 +57,28 @@ void rz_join_angle_brackets(char *name) {
   *to = 0;
 }
 
+// GNU's {lambda(int)#2} is LLVM's 'lambda0'(int), as rules and scripts for clang spell it. The
+// first of a function has no number. The new spelling is never the longer.
+static void respell_lambda(char *open) {
+  char *parameters = open + rz_strlen("{lambda");
+  const char *end = parameters;
+  for (int depth = 0; *end && (depth || *end != '#'); end++)
+    depth += (*end == '(') - (*end == ')');
+  const char *rest = end + (*end == '#');
+  size_t number = rz_parse_number(&rest, 10);
+  if (*rest != '}')
+    return;
+  char buffer[RZ_DIGITS_SIZE];
+  const char *digits = number > 1 ? rz_digits_of(number - 2, 10, buffer) : "";
+  char *moved = parameters + rz_strlen(digits) + 1;
+  for (size_t i = end - parameters; i--;)
+    moved[i] = parameters[i];
+  *open = moved[-1] = '\'';
+  rz_memcpy(parameters, digits, rz_strlen(digits));
+  for (char *to = moved + (end - parameters); (*to = *++rest);)
+    to++;
+}
+
 const char *rz_demangle(const char *symbol) {
   static char *buffer;
   if (!buffer)
@@ -69,5 +91,8 @@ const char *rz_demangle(const char *symbol) {
   if (!rz_has_prefix(symbol, "_Z") || !rz_demangle_cxx(symbol, append_to_name, &name))
     return symbol;
   rz_join_angle_brackets(buffer);
+  for (char *at = buffer; *at; at++)
+    if (rz_has_prefix(at, "{lambda("))
+      respell_lambda(at);
   return buffer;
 }

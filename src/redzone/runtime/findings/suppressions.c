@@ -10,9 +10,25 @@
 
 typedef bool rule_test(const struct rz_rule *rule, const struct rz_field *record);
 
+// Reports show a D function's parameters and template arguments, and so rules have them. Here only
+// its dotted name is known.
+static bool matches_d_function(const struct rz_rule *rule, const char *name) {
+  static struct rz_arena scratch;
+  const char *pattern = rule->pattern;
+  size_t length =
+      rz_min(rz_text_until(pattern, '(') - pattern, rz_text_until(pattern, '!') - pattern);
+  if (!length || !pattern[length] || *rz_text_until(name, '(') || !*rz_text_until(name, '.'))
+    return false;
+  rz_arena_clear(&scratch);
+  char *whole_name = rz_arena_copy(&scratch, pattern, length + 1);
+  whole_name[length] = '$';
+  return rz_rule_matches(&(struct rz_rule){.pattern = whole_name}, name);
+}
+
 static bool matches_frame(const struct rz_rule *rule, const struct rz_named_frame *frame) {
-  return frame && (rz_rule_matches(rule, frame->function) || rz_rule_matches(rule, frame->file) ||
-                   rz_rule_matches(rule, frame->module));
+  return frame &&
+         (rz_rule_matches(rule, frame->function) || rz_rule_matches(rule, frame->file) ||
+          rz_rule_matches(rule, frame->module) || matches_d_function(rule, frame->function));
 }
 
 // Each rule asks for the same few stacks.

@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 // Every checked object file needs this, so it cannot be linked without us by mistake.
 RZ_EXPORT const char RZ_MARKER = 0;
@@ -32,7 +33,8 @@ void rz_start(char **environment) {
   rz_ensure_ready();
   rz_restart_finish();
   rz_modules_avoid_locks();
-  rz_options_init(environment);
+  // Whoever starts a set-uid program must not choose the files that it reads and writes.
+  rz_options_init(getauxval(AT_SECURE) ? NULL : environment);
   rz_threads_start();
   rz_on_start(environment);
   pthread_atfork(rz_before_fork, rz_after_fork, rz_after_fork_in_child);
