@@ -1,8 +1,8 @@
-"""The suite's options and fixtures, and its choice of the cases that a quick run samples."""
+"""The options of a test run, its environment, and the sample that a quick run takes."""
 
 import os
+import random
 import re
-import zlib
 
 import pytest
 
@@ -17,6 +17,8 @@ WOULD_INTERFERE = re.compile(r"REDZONE_(?!(CLANG|CACHE|LDC)$)|\w+SAN_|SCUDO_|QEM
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="run every variant of every test")
+    parser.addoption("--seed", type=int, help="take the same sample as an earlier run")
+    parser.addoption("--regenerate", action="store_true", help="rewrite the expected IR")
 
 
 def pytest_configure(config):
@@ -25,6 +27,10 @@ def pytest_configure(config):
         "markers", "one_of(pattern): without --full, one of the cases that differ only in this runs"
     )
     config.addinivalue_line("markers", "one_in(n): without --full, about one case in n runs")
+    if hasattr(config, "workerinput"):
+        config.option.seed = config.workerinput["seed"]
+    elif config.option.seed is None:
+        config.option.seed = random.randrange(10_000)
     for name in [*filter(WOULD_INTERFERE.match, os.environ)]:
         del os.environ[name]
     os.environ["REDZONE_DEBUG"] = "verify"
@@ -32,13 +38,24 @@ def pytest_configure(config):
     runtime.program_inputs(find_toolchain(), modes.ADDRESS)
 
 
-def is_in_sample(item):
-    marker = item.get_closest_marker("one_in")
-    return not marker or zlib.adler32(item.nodeid.encode()) % marker.args[0] == 0
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    """Each of xdist's workers must collect the same sample."""
+    node.workerinput["seed"] = node.config.option.seed
+
+
+def is_sampled(config):
+    names_tests = config.option.keyword or any("::" in argument for argument in config.args)
+    return not (config.option.full or names_tests or config.getoption("lf", False))
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if is_sampled(config):
+        terminalreporter.line(f"This was a sample. --seed={config.option.seed} repeats it.")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("full") or config.getoption("keyword"):
+    if not is_sampled(config):
         return
     variants = {}
     for item in items:
@@ -46,8 +63,14 @@ def pytest_collection_modifyitems(config, items):
             marker = item.get_closest_marker("one_of")
             name = re.sub(marker.args[0], "", item.nodeid) if marker else item.nodeid
             variants.setdefault(name, []).append(item)
-    kept = {cases[zlib.crc32(name.encode()) % len(cases)] for name, cases in variants.items()}
-    kept = {item for item in kept if is_in_sample(item)}
+    kept = set()
+    for name, cases in variants.items():
+        # Consecutive seeds give each name its turn, and each of its turns to the next variant.
+        marker = cases[0].get_closest_marker("one_in")
+        position = random.Random(name).getrandbits(32) + config.option.seed
+        turn, wait = divmod(position, marker.args[0] if marker else 1)
+        if not wait:
+            kept.add(cases[turn % len(cases)])
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
     items[:] = [item for item in items if item in kept]
 
