@@ -1,6 +1,7 @@
 """The corpus of address mode under tag, mte and guard, and on AArch64.
 
-Each raises no false alarm, and finds each bug as its kind, except as listed here.
+Each raises no false alarm, and finds each bug as its kind, except as listed here. Where it may
+miss all of a program's bugs, the program's clean build is held to having no finding.
 """
 
 import re
@@ -64,19 +65,27 @@ CASES = [
 ]
 
 
+def label(case, arguments):
+    return f"{case.path.name}:{''.join(arguments)}"
+
+
 @pytest.mark.parametrize(("setting", "case"), CASES)
 @pytest.mark.one_of(r"-O\d|-aarch64|(?<=\[)(tag|mte|address|guard)")
 @pytest.mark.one_in(3)
 def test_verdict(setting, case):
     options = f"{OPTIONS}:{case.header('options')}"
-    command = emulated(case.build(OURS, *setting.flags))
-    for arguments in case.runs:
-        label = f"{case.path.name}:{''.join(arguments)}"
-        if not case.kinds:
+    to_find = [
+        arguments
+        for arguments in case.runs
+        if case.kinds and not any(fnmatch(label(case, arguments), g) for g in setting.may_miss)
+    ]
+    if not to_find:
+        command = emulated(case.build(OURS, *setting.flags, "-DFIXED"))
+        for arguments in case.runs:
             assert_clean(*command, *arguments, REDZONE_OPTIONS=options)
-        elif not any(fnmatch(label, glob) for glob in setting.may_miss):
-            runs = (
-                run(*command, *arguments, REDZONE_OPTIONS=options) for _ in range(setting.tries)
-            )
-            kinds = (re.search(r"==redzone ERROR: (\S+)", done.stderr) for done in runs)
-            assert next((kind[1] for kind in kinds if kind), None) in case.kinds, label
+        return
+    command = emulated(case.build(OURS, *setting.flags))
+    for arguments in to_find:
+        runs = (run(*command, *arguments, REDZONE_OPTIONS=options) for _ in range(setting.tries))
+        kinds = (re.search(r"==redzone ERROR: (\S+)", done.stderr) for done in runs)
+        assert next((kind[1] for kind in kinds if kind), None) in case.kinds, arguments
