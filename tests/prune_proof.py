@@ -3,6 +3,7 @@
 python tests/prune_proof.py 1000
 """
 
+import signal
 import sys
 import tempfile
 from collections import Counter
@@ -50,6 +51,11 @@ def outcomes(program, runs, options, has_bug):
     ]
 
 
+def is_report(outcome):
+    """Under -fsanitize-trap, the signal is all that a failed check shows."""
+    return bool(outcome[0]) or outcome[1] == -signal.SIGILL
+
+
 def essence(finding):
     place = finding.location and finding.location[1:4]
     if finding.kind == "stack-overflow":  # the column varies from run to run
@@ -61,7 +67,7 @@ def compare(label, build, runs, policies, options="detect_leaks=0", has_bug=Fals
     """Counts the programs, their reports and each policy's faults. Sound's are named too."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         stock, *pruned = (outcomes(build(p), runs, options, has_bug) for p in ("stock", *policies))
-    counts = Counter(programs=len(runs), reports=sum(bool(outcome[0]) for outcome in stock))
+    counts = Counter(programs=len(runs), reports=sum(map(is_report, stock)))
     for policy, ours in zip(policies, pruned, strict=True):
         for words, expected, found in zip(runs, stock, ours, strict=True):
             if found != expected:

@@ -47,9 +47,13 @@ def test_commands_do_what_the_page_shows(name):
     assert without_addresses(report) in without_addresses(printed)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links_in(page):
+    return re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text())
+
+
+@pytest.mark.parametrize("page", [*filter(links_in, PAGES)], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+    for path, anchor in links_in(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -84,7 +84,7 @@ def test_generated_programs_keep_their_first_report(sanitizer, flags):
 @pytest.mark.one_in(3)
 def test_other_forms_of_check_do_too(sanitizer, flags):
     counts = prune_proof.generated(sanitizer, "-O1", range(40, 70), ["sound"], flags.split())
-    assert counts.keys() <= {"programs", "reports"}
+    assert counts.keys() == {"programs", "reports"} and counts["reports"]
 
 
 @pytest.mark.parametrize("case", [c for c in BUGGY if str(c).startswith("optimiser")], ids=str)

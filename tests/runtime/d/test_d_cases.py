@@ -24,6 +24,7 @@ def cases_in(path):
             bugs.add((bug[1], number))
         elif line.endswith("// ALLOCATED"):
             allocating.append(number)
+    assert cases
     return cases
 
 
