@@ -167,14 +167,14 @@ def test_rules_spell_functions_as_reports_do():
         void *volatile lost;
         inline void start() {
           [](int size) { lost = new char[size]; }(1);
-          [](long size) { lost = new char[size]; }(2);
+          [](int size) { lost = new char[size]; }(2);
         }
         extern "C" void lose() __asm__("_D3app4loseFiZv");
         void lose() { lost = new char[3]; }
         int main() { start(), lose(), lost = 0; }
     """
     program = build(text, name="main.cpp")
-    rules = ["'lambda'(int)::operator()", "start()::'lambda0'(long)", "^app.lose(int)$"]
+    rules = ["'lambda'(int)::operator()", "start()::'lambda0'(int)", "^app.lose(int)$"]
     for size, kept in enumerate(rules, 1):
         write("rules", "".join(f"leak:{rule}\n" for rule in rules if rule != kept))
         assert only_finding(program, LSAN_OPTIONS="suppressions=rules")["size"] == size

@@ -82,19 +82,19 @@ static bool repeats_inner_frame(struct rz_trace stack, size_t index) {
 // A finding is known by its kind and its innermost frames: enough of them to get past a library's.
 // They count once and in any order, or a recursion would make no end of findings.
 static bool is_new_finding(const char *kind, struct rz_trace stack, uintptr_t detail) {
-  enum { FRAMES = 16, SLOTS = 1 << 16 };
+  enum { FRAMES = 16, ENTRIES = 1 << 16 };
   static uint64_t *seen;
   if (!seen)
-    seen = rz_private_memory(SLOTS * sizeof *seen);
+    seen = rz_private_memory(ENTRIES * sizeof *seen);
   uint64_t hash = rz_hash_finish(rz_hash((uintptr_t)kind, detail));
   for (size_t i = 0, taken = 0; i < stack.depth && taken < FRAMES; i++)
     if (!rz_is_runtime_code(stack.pcs[i]) && !repeats_inner_frame(stack, i)) {
       uint64_t mixed = (stack.pcs[i] + !taken++) * 0x9e3779b97f4a7c15; // the first stands apart
       hash += (mixed ^ mixed >> 29) * 0x9e3779b97f4a7c15;
     }
-  uint64_t *slot = &seen[(hash >> 32) % SLOTS];
-  bool is_new = *slot != hash;
-  *slot = hash;
+  uint64_t *entry = &seen[(hash >> 32) % ENTRIES];
+  bool is_new = *entry != hash;
+  *entry = hash;
   return is_new;
 }
 
