@@ -1,7 +1,19 @@
 """What each mode assumes of a global: one that opts out, and one that another unit defines."""
 
 import pytest
-from support import AARCH64, REDZONE, assert_clean, build, emulated, findings_of, kinds_of, write
+from support import (
+    AARCH64,
+    CLANGXX,
+    CXX,
+    REDZONE,
+    assert_clean,
+    build,
+    emulated,
+    findings_of,
+    kinds_of,
+    succeed,
+    write,
+)
 
 TBI = ("--mode=tag", AARCH64)
 
@@ -51,3 +63,38 @@ def test_a_marked_global_has_no_type():
     program = build(text, "--mode=type")
     assert_clean(program)
     assert kinds_of(findings_of(program, "plain")) == ["type-aliasing-violation"]
+
+
+SHARES_INLINE = """
+    int first();
+    inline int table[4] = {first()};
+    char NEIGHBOUR[64] = "a";
+    int *NAME() { return table; }
+"""
+
+
+@pytest.mark.parametrize(
+    "flags", ["-O0", "-O2 -fuse-ld=lld -Wl,--gc-sections", "-O2 -flto", "-O2 -flto=thin", "-fPIC"]
+)
+@pytest.mark.parametrize("winner", ["checked", "plain"])
+def test_inline_variable_has_one_copy_whichever_the_linker_takes(flags, winner):
+    text = """
+        int *checked(), *plain(), *again(), runs;
+        extern char of_checked[64], of_plain[64];
+        int first() { return ++runs; }
+        int main(int count, char **) {
+          for (int i = 1; i < 64; i++)
+            runs += *(volatile char *)&of_checked[i] + *(volatile char *)&of_plain[i];
+          *(volatile int *)&checked()[2 + count] = 0;
+          return checked() != plain() || checked() != again() || runs != 1 || *plain() != 1;
+        }
+    """
+    names = sorted(["checked", "plain", "again"], key=lambda name: name != winner)
+    for name in names:
+        compiler = CLANGXX if name == "plain" else [CXX, *flags.split()]
+        defines = f"-DNAME={name}", f"-DNEIGHBOUR=of_{name}"
+        succeed(*compiler, "-w", "-c", *defines, write(f"{name}.cpp", SHARES_INLINE))
+    program = build(text, *(f"{name}.o" for name in names), *flags.split(), name="main.cpp")
+    assert_clean(program)
+    if winner == "checked":
+        assert kinds_of(findings_of(program, "past")) == ["global-buffer-overflow"]

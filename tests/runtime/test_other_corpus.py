@@ -24,6 +24,8 @@ POISONED = "pool_poisoned_uaf.c:"
 # A reused block may have the stale pointer's tag, or give no hint of it.
 BY_CHANCE = ["uaf_after_churn*", "overflow_spanning_blocks.c:*", "far_*"]
 OF_TAGS = [POISONED, *BY_CHANCE, "unaligned_tail.c:"]  # it claims to be aligned
+UNFILLED = "unterminated_string.c:*"
+UNTAGGED = ["thread_local*", "overflow_inline_variable.cpp:*", UNFILLED]
 IN_LAST_GRANULE = [
     *(f"overflow_{name}.c:*" for name in ("atomic", "intrinsic", "libc_block", "masked", "vector")),
     *(f"overflow_each_size.c:{size}" for size in (1, 7, 8, 13, 255, 33554433)),
@@ -44,9 +46,11 @@ OF_GUARD = [POISONED, "uaf_after_churn*", *NOT_SAMPLED, *READS_OF_SLACK]
 SETTINGS = {
     "tag": Setting(["--mode=tag"], ["heap", "clean"], OF_TAGS),
     "tag-aarch64": Setting(
-        ["--mode=tag", AARCH64], ["heap", "stack", "global", "clean"], [*OF_TAGS, "thread_local*"]
+        ["--mode=tag", AARCH64], ["heap", "stack", "global", "clean"], [*OF_TAGS, *UNTAGGED]
     ),
-    "mte": Setting(["--mode=mte", AARCH64], ["heap", "stack", "clean"], OF_TAGS + IN_LAST_GRANULE),
+    "mte": Setting(
+        ["--mode=mte", AARCH64], ["heap", "stack", "clean"], [*OF_TAGS, *IN_LAST_GRANULE, UNFILLED]
+    ),
     # A block lies against either page, at random.
     "guard": Setting(["--mode=guard"], ["heap", "clean"], OF_GUARD, tries=30),
     "guard-aarch64": Setting(["--mode=guard", AARCH64], ["heap"], OF_GUARD, tries=30),

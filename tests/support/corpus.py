@@ -66,6 +66,7 @@ def header(path, name):
 CASES = [
     Case(path, level)
     for path in sorted(CORPUS.glob("*/*.c*"))
+    if path.parent.name != "parts"
     for level in (header(path, "levels") or "-O0 -O2").split()
 ]
 BUGGY = [case for case in CASES if case.kinds]

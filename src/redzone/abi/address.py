@@ -13,6 +13,8 @@ FRAME_SLOT_OFFSET = 16
 FRAME_MAGIC = 0x6D617266  # starts a frame's note
 DYNAMIC_SIZE = 2**64 - 1  # of a variable whose frame holds its real size
 
+INIT_RECORD_HEADER = 24  # the bytes of `struct rz_init_record` that only the runtime uses
+
 
 class Poison:
     """The shadow of a granule with no valid byte, which says why."""
@@ -26,6 +28,8 @@ class Poison:
     USER = 0xF6
     CONTAINER = 0xF7
     COOKIE = 0xF8
+    UNINITIALIZED = 0xF9  # a global whose initialiser has yet to run
+    FIELD_PADDING = 0xFA
 
 
 class SiteKind:

@@ -14,8 +14,11 @@ class Local(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, body: Body, *, reopens: bool = False) -> None:
-        """`reopens` says that the caller sees to `second_returns`."""
+    def __init__(self, body: Body, *, reopens: bool = False, has_scopes: bool = True) -> None:
+        """`reopens` says that the caller sees to `second_returns`.
+
+        Without `has_scopes`, every local lives as long as the function.
+        """
         self._body = body
         self._setjmps = [
             c.instruction for c in body.calls if c.instruction.call_has("returns_twice")
@@ -30,7 +33,7 @@ class Scopes:
                 )
             else:
                 self.dynamic.append(alloca)
-        if self._markers_are_reliable(reopens):
+        if has_scopes and self._markers_are_reliable(reopens):
             for marker in body.lifetimes:
                 if marker.local in self.fixed:
                     self.fixed[marker.local].markers.append(marker)

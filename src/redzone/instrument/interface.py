@@ -39,7 +39,7 @@ _COMMON = _UBSAN | _COVERAGE | _names("__sanitizer_unaligned_", "load store", "1
 _ADDRESS = (
     _names("__lsan_", "ignore_object disable enable do_leak_check do_recoverable_leak_check")
     | _names("__lsan_", "register unregister", "_root_region")
-    | _names("__asan_", "poison unpoison", "_memory_region")
+    | _names("__asan_", "poison unpoison", "_memory_region _intra_object_redzone")
     | _names("__asan_", "address region", "_is_poisoned")
     | _names("__asan_", "poison_cxx_array_cookie load_cxx_array_cookie handle_no_return")
     | _names("__sanitizer_", "annotate_ verify_", "- double_ended_", "contiguous_container")

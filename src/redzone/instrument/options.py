@@ -12,6 +12,11 @@ class AddressOptions(NamedTuple):
     strict: bool = False
     keeps_pointer_checks: bool = False  # the user asked for UBSan's, which --strict also uses
     unpadded_globals: tuple[str, ...] = ()  # globs
+    has_ignore_list: bool = False
+    checks_scopes: bool = True
+    use_after_return: str = "runtime"  # or always, or never
+    poisons_any_cookie: bool = False  # of new[], even in memory that is not the heap's
+    outlines_checks: bool = False
 
 
 class RaceOptions(NamedTuple):

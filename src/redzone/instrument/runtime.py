@@ -31,20 +31,20 @@ class Runtime:
 
     def call_when_loaded(self, name: str, *arguments: Value) -> None:
         """Before all of the module's own constructors."""
-        self._call_from_list("llvm.global_ctors", name, arguments)
+        self.module.append_to("llvm.global_ctors", self.structor(name, *arguments))
 
-    def call_when_unloaded(self, name: str, *arguments: Value) -> None:
-        self._call_from_list("llvm.global_dtors", name, arguments)
-
-    def _call_from_list(self, functions: str, name: str, arguments: tuple[Value, ...]) -> None:
+    def structor(self, name: str, *arguments: Value, key: Global | None = None) -> Value:
+        """An entry for the constructors or destructors. It joins the comdat of `key`, if given."""
         module, builder = self.module, Builder(self.module)
         type_ = module.void.returned_from()
         function = module.add_function(f"redzone.{name}", type_, Linkage.INTERNAL)
         function.add(module.attribute("nounwind"))
+        if key:
+            function.set_comdat(module.comdat(key.name))
         self.call(builder.at_end(module.add_block(function)), name, *arguments)
         builder.return_()
         priority = module.constant(module.i32, _BEFORE_ALL_CONSTRUCTORS)
-        module.append_to(functions, module.struct(priority, function, module.null))
+        return module.struct(priority, function, key or module.null)
 
     def require(self, marker: str) -> None:
         """Name a symbol that only the mode's runtime has, so that a link without that fails."""

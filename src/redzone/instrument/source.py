@@ -30,12 +30,16 @@ def location_of(access: Access) -> Location:
 
 def name_of_local(module: Module, alloca: Value) -> str:
     """Empty for a temporary."""
+    name = ir_name_of_local(module, alloca).partition(".")[0]
+    return "" if name in _TEMPORARIES else name
+
+
+def ir_name_of_local(module: Module, alloca: Value) -> str:
     # Newer clangs drop the names of values, and keep those of locals in an annotation.
     annotation = alloca.metadata(module.metadata_kind("annotation"))
     pairs = [node.operands() for node in annotation.operands()] if annotation else []
     names = [pair[1].string for pair in pairs if len(pair) == 2]
-    name = (names[0] if names else alloca.name).partition(".")[0]
-    return "" if name in _TEMPORARIES else name
+    return names[0] if names else alloca.name
 
 
 def plain_name(demangled: str) -> str:

@@ -9,17 +9,18 @@ from redzone.llvm.symbols import Global
 _MOST_PRINTED_ALONE = 2000
 
 
-def variables_with(module: Module, keyword: str) -> set[Global]:
-    """Of the definitions that have a name in the source, those with this trailing keyword."""
+def keywords_of(module: Module, *, with_literals: bool = False) -> dict[Global, list[str]]:
+    """The trailing keywords of each definition that has a name in the source."""
     variables = module.variables()
-    named = [v for v in variables if not v.is_declaration and v.linkage != Linkage.PRIVATE]
+    defined = [v for v in variables if not v.is_declaration]
+    named = [v for v in defined if with_literals or v.linkage != Linkage.PRIVATE]
     if len(named) > _MOST_PRINTED_ALONE:
         lines = c_string(wide.PrintModuleToString(module.handle)).split("\n")
         texts = dict(zip(variables, (line for line in lines if line[:1] == "@"), strict=False))
     else:
         texts = {variable: _print_alone(module, variable) for variable in named}
     # The keywords follow every quoted name and string, but for that of a comdat.
-    return {v for v in named if f", {keyword}" in texts[v].split(", comdat")[0].rpartition('"')[2]}
+    return {v: texts[v].split(", comdat")[0].rpartition('"')[2].split(", ") for v in named}
 
 
 def _print_alone(module: Module, variable: Global) -> str:

@@ -191,18 +191,20 @@ class Module:
             return Block(wide.InsertBasicBlockInContext(self.context, before, b""))
         return Block(wide.AppendBasicBlockInContext(self.context, function, b""))
 
-    def append_to(self, name: str, entry: Value) -> None:
-        """Add to one of LLVM's own lists, such as `llvm.global_ctors`."""
-        entries = [entry]
+    def comdat(self, name: str) -> int:
+        return wide.GetOrInsertComdat(self.handle, encode(name))
+
+    def entries_of(self, name: str) -> list[Value]:
+        """Of one of LLVM's own lists, such as `llvm.global_ctors`."""
+        listed = self.variable(name)
+        count = listed.value_type.length if listed else 0
+        return [Value(wide.GetAggregateElement(listed.initializer, i)) for i in range(count)]
+
+    def append_to(self, name: str, *added: Value) -> None:
+        entries = self.array(added[0].type, [*self.entries_of(name), *added])
         if old := self.variable(name):
-            count = old.value_type.length
-            entries[:0] = [
-                Value(wide.GetAggregateElement(old.initializer, i)) for i in range(count)
-            ]
             old.delete()
-        self.define_variable(
-            name, self.array(entry.type, entries), is_constant=False, linkage=Linkage.APPENDING
-        )
+        self.define_variable(name, entries, is_constant=False, linkage=Linkage.APPENDING)
 
     def append_assembly(self, code: str) -> None:
         wide.AppendModuleInlineAsm(self.handle, *counted(code))

@@ -50,8 +50,18 @@ class Global(Value):
     def has_comdat(self) -> bool:
         return bool(wide.GetComdat(self))
 
-    def leave_comdat(self) -> None:
-        wide.SetComdat(self, None)
+    @property
+    def comdat(self) -> int:
+        return wide.GetComdat(self)
+
+    def set_comdat(self, comdat: int) -> None:
+        """0 stands for none."""
+        wide.SetComdat(self, comdat or None)
+
+    @property
+    def has_unnamed_address(self) -> bool:
+        """Whether no program can depend on its address."""
+        return bool(narrow.GetUnnamedAddress(self))
 
     def attachments(self, kind: int) -> list[int]:
         """The metadata nodes of one kind."""

@@ -84,6 +84,10 @@ KINDS = {
         "Two modules define one global variable.",
         "Both modules use the first definition. Rename one, or make it static.",
     ),
+    "initialization-order-fiasco": Kind(
+        "A global is used at start-up, when its own initialiser need not have run.",
+        "Files are initialised in no fixed order. Make it constinit, or a function's static.",
+    ),
     "param-overlap": Kind(
         "The source and the destination of a copy overlap.",
         "This function needs separate buffers. memmove allows an overlap.",

@@ -76,7 +76,7 @@ def _build_unchecked(
     for symbol in (*module.functions(), *module.variables()):
         if not symbol.is_declaration and not symbol.name.startswith(_EXPORTED + _INTERPOSED):
             symbol.set_linkage(llvm.Linkage.INTERNAL)
-            symbol.leave_comdat()
+            symbol.set_comdat(0)
     module.run_passes("default<O2>")
     for function in module.functions():
         if not function.is_declaration and not function.name.startswith(_SHOWN_IN_REPORTS):

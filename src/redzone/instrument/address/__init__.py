@@ -4,8 +4,10 @@ from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
 from redzone.instrument import Optimise
+from redzone.instrument.address.arguments import scope_arguments
 from redzone.instrument.address.function import instrument_function
 from redzone.instrument.address.globals import pad_globals
+from redzone.instrument.address.init_order import announce_initializers
 from redzone.instrument.address.strict import markers
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.allocators import keep_heap_operations
@@ -13,14 +15,17 @@ from redzone.instrument.functions import checked_functions
 from redzone.instrument.locals import copy_value_parameters
 from redzone.instrument.options import AddressOptions
 from redzone.instrument.runtime import Runtime
-from redzone.llvm import Module
+from redzone.llvm import Linkage, Module
 from redzone.modes import ADDRESS
 
 _MARK = ADDRESS.mark
+_POISON_COOKIE = "__asan_poison_cxx_array_cookie"
 
 
 def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> Module:
     keep_heap_operations(module)
+    if options.checks_scopes:
+        scope_arguments(module, _MARK)
     arrays = markers.mark(module, _bodies, options) if options.strict else []
     if options.strict and options.optimised:
         module = markers.optimise_marked(module, arrays, _bodies, optimise)
@@ -40,7 +45,12 @@ def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> M
     for apply in [instrument_function(unit, body) for body in bodies]:
         apply()
     markers.remove(module)
-    pad_globals(unit, variables)
+    padded = pad_globals(unit, variables)
+    dynamic = [padded[variable] for variable in unit.dynamic_globals]
+    announce_initializers(unit.runtime, [(each.start, each.size) for each in dynamic])
+    if options.poisons_any_cookie and (poison := module.function(_POISON_COOKIE)):
+        poison.rename("__redzone_poison_any_cookie")
+        poison.set_linkage(Linkage.EXTERNAL_WEAK)
     unit.notes.finish()
     return module
 

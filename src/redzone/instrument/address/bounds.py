@@ -4,8 +4,8 @@
     name[i] = 0;        ->    check i < 16
 
 That catches a jump over the red zone. For a live local, or a global that is defined here, it
-replaces the shadow check, unless the program may have poisoned the variable. An index that is
-computed from a difference of pointers is left to the shadow, since real code moves pointers from
+replaces the shadow check, unless the variable may be poisoned or not yet constructed. An index that
+is computed from a difference of pointers is left to the shadow, since real code moves pointers from
 one buffer to another that way.
 """
 
@@ -116,8 +116,11 @@ class _Objects:
     def trusts_bounds(self, access: Access) -> bool:
         """Whether it is enough that the access lies inside its live variable."""
         unit, (base, terms, _) = self._unit, access.address
-        return unit.options.optimise_checks and not unit.poisoning.may_affect(
-            self._global(base) or base, is_indexed=bool(terms)
+        variable = self._global(base) or base
+        return (
+            unit.options.optimise_checks
+            and variable not in unit.dynamic_globals
+            and not unit.poisoning.may_affect(variable, is_indexed=bool(terms))
         )
 
     def is_unsafe_in_bounds(self, access: Access) -> bool:

@@ -26,6 +26,7 @@ from redzone.instrument.address.unit import Unit
 from redzone.llvm import Builder, Opcode, Predicate, Value
 
 _ACCESSES = (Opcode.LOAD, Opcode.STORE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW, Opcode.FENCE)
+_ENTRIES = {"runtime": "enter", "always": "enter_off_stack", "never": "enter_on_stack"}
 _LONGEST_INLINE_RUN = 96  # bytes of shadow
 _LONG_RUN = re.compile(rb"(.)\1{%d,}" % _LONGEST_INLINE_RUN, re.DOTALL)
 
@@ -149,8 +150,9 @@ class _Frame:
             builder.fill(room, 0, self._size)
 
         size_class = ((self._size - 1) // abi.SMALLEST_FRAME).bit_length()
-        if size_class >= abi.FRAME_CLASSES:
-            frame = unit.runtime.call(builder, "enter", room, size, returns=module.pointer)
+        enter = _ENTRIES[unit.options.use_after_return]
+        if size_class >= abi.FRAME_CLASSES or unit.options.use_after_return == "never":
+            frame = unit.runtime.call(builder, enter, room, size, returns=module.pointer)
         else:
             is_free, is_in_use, taken = (
                 module.add_block(function, before=old_entry) for _ in range(3)
@@ -169,7 +171,7 @@ class _Frame:
             )
             builder.jump(taken)
             found = unit.runtime.call(
-                builder.at_end(is_in_use), "enter", room, size, returns=module.pointer
+                builder.at_end(is_in_use), enter, room, size, returns=module.pointer
             )
             builder.jump(taken)
             frame = builder.at_end(taken).phi((slot, is_free), (found, is_in_use))

@@ -6,7 +6,7 @@ from redzone.analysis.known import drop_known
 from redzone.analysis.rechecks import plan_rechecks, signalling_stores
 from redzone.analysis.sharing import Family, extent, share_shadow
 from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
-from redzone.instrument.address import bounds, calls, frames, groups, loops, masked
+from redzone.instrument.address import bounds, calls, fill, frames, groups, loops, masked
 from redzone.instrument.address.locals import Locals
 from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.strict import lowering
@@ -61,6 +61,8 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
         for instruction in body.masked:
             masked.emit(unit, body, instruction)
         calls.adjust(unit, body)
+        if not options.strict:  # where clang fills every local
+            fill.fill_strings(unit, body, locals_)
         frames.build(unit, body, locals_)
 
     return apply

@@ -3,8 +3,13 @@
     @table = global [10 x i32]    ->    @padded = private global <{ zone, [10 x i32], zone }>
                                         @table = alias [10 x i32], @padded + 32
 
+An inline variable or a template's static stays in its comdat, which also takes the code that
+registers it. So if the linker prefers an unchecked object's copy, nothing poisons its neighbours.
+
 instrument/globals.py says which are left alone.
 """
+
+from typing import NamedTuple
 
 from redzone.instrument.address.notes import Variable
 from redzone.instrument.address.shadow import red_zone_for, round_up
@@ -15,25 +20,44 @@ from redzone.modes import ADDRESS
 _LARGEST_ZONE = 256 * 1024
 
 
+class Padded(NamedTuple):
+    symbol: Global  # the alias that has its name
+    start: Value  # of this module's copy, whichever the name resolves to
+    size: int
+    descriptor: Value  # its `struct rz_global`
+
+
 def describe_global(unit: Unit, variable: Global, offset: int) -> Variable:
     module = unit.module
     name = variable.name.removeprefix("__const.")
+    if name.startswith("_Z"):  # the optimiser numbers the pieces of one that it splits
+        name = name.partition(".")[0]
     is_literal = name.startswith((".str", "str.", "__func__", "__PRETTY")) or name == "str"
     place = unit.notes.declaration(module.describe(variable))
     return Variable(offset, module.size_of(variable.value_type), "" if is_literal else name, place)
 
 
-def pad_globals(unit: Unit, variables: list[Global]) -> None:
-    paddable = [*filter(unit.globals.can_pad, variables)]
-    thread_locals = [variable for variable in paddable if variable.thread_local_mode]
-    others = [variable for variable in paddable if not variable.thread_local_mode]
-    _register(
-        unit, [_pad(unit, variable) for variable in thread_locals + others], len(thread_locals)
+def pad_globals(unit: Unit, variables: list[Global]) -> dict[Global, Padded]:
+    """Returns what has become of those that are in no comdat."""
+    module = unit.module
+    paddable = sorted(
+        filter(unit.globals.can_pad, variables), key=lambda each: not each.thread_local_mode
     )
+    merged = [*filter(unit.globals.can_pad_in_comdat, variables)]
+    padded = {variable: _pad(unit, variable) for variable in paddable}
+    interface = module.declare_variable(ADDRESS.marker, module.i8, Linkage.EXTERNAL)
+    tables: dict[Global | None, Global] = {None: _table(unit, [*padded.values()], interface)}
+    for variable in merged:
+        one = _pad(unit, variable)
+        tables[one.symbol] = _table(unit, [one], module.null, module.comdat(one.symbol.name))
+    for listed, name in (("llvm.global_ctors", "register"), ("llvm.global_dtors", "unregister")):
+        module.append_to(
+            listed, *(unit.runtime.structor(name, table, key=key) for key, table in tables.items())
+        )
+    return padded
 
 
-def _pad(unit: Unit, variable: Global) -> Value:
-    """Returns its `struct rz_global`."""
+def _pad(unit: Unit, variable: Global) -> Padded:
     module, name, type_ = unit.module, variable.name, variable.value_type
     size, alignment = module.size_of(type_), max(16, module.alignment_of(variable))
     left = round_up(red_zone_for(size), alignment)
@@ -47,6 +71,7 @@ def _pad(unit: Unit, variable: Global) -> Value:
     )
     padded.set_alignment(alignment)
     padded.set_section(variable.section)
+    padded.set_comdat(variable.comdat)
     padded.set_thread_local_mode(variable.thread_local_mode)
     module.move_debug_info(variable, padded, left)
 
@@ -56,7 +81,8 @@ def _pad(unit: Unit, variable: Global) -> Value:
         return new
 
     variable.rename("")
-    named = alias(name, variable.linkage)
+    # The link's optimiser may look through an ODR alias, to a copy that the linker has not chosen.
+    named = alias(name, Linkage.WEAK if variable.has_comdat else variable.linkage)
     named.set_visibility(variable.visibility)
     is_exported = variable.linkage == Linkage.EXTERNAL and variable.visibility == Visibility.DEFAULT
     # A program's own definitions are final. A private name says so, which the C API cannot.
@@ -67,12 +93,13 @@ def _pad(unit: Unit, variable: Global) -> Value:
     variable.delete()
 
     is_thread_local = bool(padded.thread_local_mode)
-    return module.struct(
+    descriptor = module.struct(
         _address_function(unit, padded) if is_thread_local else padded,
         named if not is_final and not is_thread_local else module.null,
         module.constant(module.i64, total),
         module.address_in(unit.notes.symbol, note),
     )
+    return Padded(named, module.address_in(padded, left), size, descriptor)
 
 
 def _address_function(unit: Unit, thread_local: Global) -> Function:
@@ -80,22 +107,26 @@ def _address_function(unit: Unit, thread_local: Global) -> Function:
     type_ = module.pointer.returned_from()
     function = module.add_function("redzone.address", type_, Linkage.INTERNAL)
     function.add(module.attribute("nounwind"))
+    function.set_comdat(thread_local.comdat)
     unit.builder.at_end(module.add_block(function))
     unit.builder.return_(unit.builder.intrinsic("llvm.threadlocal.address", thread_local))
     return function
 
 
-def _register(unit: Unit, entries: list[Value], thread_local_count: int) -> None:
-    module = unit.module
-    table: Value = module.null
+def _table(unit: Unit, padded: list[Padded], interface: Value, comdat: int = 0) -> Global:
+    """Their `struct rz_global_table`. The thread-local ones come first."""
+    module, entries = unit.module, [each.descriptor for each in padded]
+    descriptors: Value = module.null
     if entries:
-        table = module.define_variable(
-            "redzone.globals", module.array(entries[0].type, entries), is_constant=True
-        )
-    counts = (module.constant(module.i32, count) for count in (len(entries), thread_local_count))
-    interface = module.declare_variable(ADDRESS.marker, module.i8, Linkage.EXTERNAL)
-    description = module.define_variable(
-        "redzone.module", module.struct(module.null, table, *counts, interface), is_constant=False
+        contents = module.array(entries[0].type, entries)
+        descriptors = array = module.define_variable("redzone.globals", contents, is_constant=True)
+        array.set_comdat(comdat)
+    thread_locals = sum(bool(each.symbol.thread_local_mode) for each in padded)
+    counts = (module.constant(module.i32, count) for count in (len(entries), thread_locals))
+    table = module.define_variable(
+        "redzone.module",
+        module.struct(module.null, descriptors, *counts, interface),
+        is_constant=False,
     )
-    unit.runtime.call_when_loaded("register", description)
-    unit.runtime.call_when_unloaded("unregister", description)
+    table.set_comdat(comdat)
+    return table

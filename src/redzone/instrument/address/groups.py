@@ -107,13 +107,10 @@ def _tight_start(low: int, high: int) -> int:
 
 def emit(unit: Unit, family: Family) -> None:
     module, builder, leader = unit.module, unit.builder, family.groups[0][0]
-    if leader.size > WIDEST_CHECK:
-        size, is_write = (
-            module.constant(module.i64, leader.size),
-            module.constant(module.i32, leader.is_write),
-        )
-        builder.before(leader.instruction, location_of(leader))
-        unit.runtime.call(builder, "check_range", leader.pointer, size, is_write)
+    if leader.size > WIDEST_CHECK or (unit.options.outlines_checks and not unit.options.strict):
+        for group in family.groups:
+            for access in group:
+                _emit_call(unit, access)
         return
     if _is_in_named_global(family) and not unit.options.strict:
         _emit_from_granule(unit, family)
@@ -138,6 +135,13 @@ def emit(unit: Unit, family: Family) -> None:
         unit.assembly.check_fixed(
             start, high - low, site, shadow, seems_aligned=low % GRANULE == 0 and high - low >= 4
         )
+
+
+def _emit_call(unit: Unit, access: Access) -> None:
+    module, builder = unit.module, unit.builder.before(access.instruction, location_of(access))
+    size = module.constant(module.i64, access.size)
+    is_write = module.constant(module.i32, access.is_write)
+    unit.runtime.call(builder, "check_range", access.pointer, size, is_write)
 
 
 def _is_in_named_global(family: Family) -> bool:

@@ -10,7 +10,7 @@ from redzone.llvm import Value
 
 class Locals(Scopes):
     def __init__(self, unit: Unit, body: Body) -> None:
-        super().__init__(body, reopens=True)
+        super().__init__(body, reopens=True, has_scopes=unit.options.checks_scopes)
         self._unit = unit
         maybe_dead = {
             a.address.base

@@ -9,13 +9,16 @@ from functools import cache
 
 from redzone.llvm import Function, Global, Kind, Linkage, Module, Opcode, Value
 
-_POISONS = re.compile(r"__asan_poison_memory_region|__sanitizer_(annotate|copy)_\w*container\w*")
+_POISONS = re.compile(
+    r"__asan_poison_(memory_region|intra_object_redzone)|__sanitizer_(annotate|copy)_\w*container\w*"
+)
 
 
 class Poisoning:
     def __init__(self, module: Module, nofree_nosync: set[Function]) -> None:
         self._poisons_regions = bool(module.function("__asan_poison_memory_region"))
         self._poisoners = {f for f in module.functions() if _POISONS.fullmatch(f.name)}
+        self._poisons_regions |= bool(module.function("__asan_poison_intra_object_redzone"))
         self._keep_no_pointer = {
             f
             for f in module.functions()

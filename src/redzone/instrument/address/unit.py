@@ -2,6 +2,7 @@
 
 from redzone.analysis.escapes import Escapes
 from redzone.instrument.address import aarch64, x86_64
+from redzone.instrument.address.init_order import dynamic_globals
 from redzone.instrument.address.notes import Notes
 from redzone.instrument.address.poisoning import Poisoning
 from redzone.instrument.address.strict.members import Array
@@ -26,7 +27,13 @@ class Unit:
         self.nofree_nosync = nofree_nosync
         self.escapes = escapes
         self.arrays = arrays
-        self.globals = Globals(module, options.unpadded_globals, "no_sanitize_address")
+        self.globals = Globals(
+            module,
+            options.unpadded_globals,
+            "no_sanitize_address",
+            has_list=options.has_ignore_list,
+        )
+        self.dynamic_globals = dict.fromkeys(dynamic_globals(module, self.globals))
         self.poisoning = Poisoning(module, nofree_nosync)
         self.builder = Builder(module)
         self.notes = Notes(module)

@@ -40,5 +40,5 @@ def test_asan_differs_only_where_noted(case):
             assert done.returncode != 0, arguments
         elif note in ("misses", f"misses at {case.level}") or not case.kinds:
             assert asan_kind(done.stderr) is None, arguments
-        else:
+        elif note != "by chance":
             assert asan_kind(done.stderr) is not None, arguments

@@ -72,6 +72,10 @@ static const char *kind_at(uintptr_t address) {
     return "stack-use-after-return";
   case RZ_POISON_GLOBAL:
     return "global-buffer-overflow";
+  case RZ_POISON_UNINITIALIZED:
+    return "initialization-order-fiasco";
+  case RZ_POISON_FIELD_PADDING:
+    return "intra-object-overflow";
   case RZ_POISON_CONTAINER:
     return "container-overflow";
   default:

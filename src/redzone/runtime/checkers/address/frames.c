@@ -155,12 +155,12 @@ static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
   return NULL;
 }
 
-RZ_EXPORT struct rz_frame *__redzone_enter(struct rz_frame *room, size_t size) {
+RZ_INLINE struct rz_frame *enter_frame(struct rz_frame *room, size_t size, bool prefers_ring) {
   struct rz_thread *thread = rz_thread_current();
   if (!thread)
     return room;
   size_t class = rz_log2((size - 1) / SMALLEST_FRAME * 2 + 1);
-  if (class < RZ_FRAME_CLASSES && rz_options.detect_stack_use_after_return) {
+  if (class < RZ_FRAME_CLASSES && prefers_ring) {
     struct rz_frame *frame = find_slot(thread, class);
     if (frame) {
       __redzone_next_frame[class] = (struct rz_frame *)((char *)frame + (SMALLEST_FRAME << class));
@@ -169,6 +169,19 @@ RZ_EXPORT struct rz_frame *__redzone_enter(struct rz_frame *room, size_t size) {
   }
   push_stack_area(thread, (struct rz_range){(uintptr_t)room, (uintptr_t)room + size});
   return room;
+}
+
+RZ_EXPORT struct rz_frame *__redzone_enter(struct rz_frame *room, size_t size) {
+  return enter_frame(room, size, rz_options.detect_stack_use_after_return);
+}
+
+// These two are for -fsanitize-address-use-after-return=always and =never.
+RZ_EXPORT struct rz_frame *__redzone_enter_off_stack(struct rz_frame *room, size_t size) {
+  return enter_frame(room, size, true);
+}
+
+RZ_EXPORT struct rz_frame *__redzone_enter_on_stack(struct rz_frame *room, size_t size) {
+  return enter_frame(room, size, false);
 }
 
 // A call to libc costs more than a short run takes, and its masked stores delay the next check.

@@ -165,6 +165,20 @@ RZ_EXPORT void __asan_poison_cxx_array_cookie(uintptr_t cookie) {
     poison(cookie, cookie + sizeof(size_t), RZ_POISON_COOKIE);
 }
 
+// In place of that, under -fsanitize-address-poison-custom-array-cookie.
+RZ_EXPORT void __redzone_poison_any_cookie(uintptr_t cookie) {
+  poison(cookie, cookie + sizeof(size_t), RZ_POISON_COOKIE);
+}
+
+// Under -fsanitize-address-field-padding, constructors and destructors call these.
+RZ_EXPORT void __asan_poison_intra_object_redzone(uintptr_t begin, size_t size) {
+  poison(begin, begin + size, RZ_POISON_FIELD_PADDING);
+}
+
+RZ_EXPORT void __asan_unpoison_intra_object_redzone(uintptr_t begin, size_t size) {
+  unpoison(begin, begin + size);
+}
+
 // After a first delete[] there are no elements to destroy, and the second is a double free.
 RZ_EXPORT size_t __asan_load_cxx_array_cookie(const size_t *cookie) {
   return rz_shadow_is_freed((uintptr_t)cookie) ? 0 : *cookie;
