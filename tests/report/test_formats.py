@@ -28,6 +28,7 @@ from support import (
 
 from redzone.report.finding import Finding, Frame
 from redzone.report.formats import sarif
+from redzone.report.formats.line_hashes import line_hash
 from redzone.toolchain.cache import cached
 
 HOSTILE_NAME = """<img src=x onerror=alert(1)> [a](b) {0} %41 é\x1b.c"""
@@ -65,12 +66,30 @@ def test_sarif_has_what_code_scanning_needs(validated, monkeypatch):
     assert [rules[result["ruleIndex"]]["id"] for result in results] == SEVERAL_KINDS
     for rule in rules:
         assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
-    assert (
-        len({result["partialFingerprints"]["primaryLocationLineHash"] for result in results}) == 3
-    )
+    for result in results:
+        file, line = physical(result["locations"][0])
+        assert result["partialFingerprints"] == {
+            "primaryLocationLineHash": line_hash(Path("..", file).resolve(), line),
+            "redzone/v2": result["properties"]["finding"]["fingerprint"],
+        }
+    scores = {rule["id"]: rule["properties"].get("security-severity") for rule in rules}
+    assert scores == {"heap-buffer-overflow": "8.0", "use-after-free": "8.0", "memory-leak": None}
     assert physical(results[0]["locations"][0]) == ("src/main.c", 5)
     access, allocation = (flow["threadFlows"][0]["locations"] for flow in results[0]["codeFlows"])
     assert [physical(step["location"])[1] for step in (*access, *allocation)] == [9, 5, 8]
+
+
+def test_line_hashes_are_those_of_githubs_uploader():
+    """Its own tests give these values."""
+    Path("a").write_bytes(b" a\r\nb\r  \t\tc\n d")
+    assert [line_hash(Path("a").resolve(), line) for line in (1, 4, 5)] == [
+        "271789c17abda88f:1",
+        "a23a3dc5e078b07b:1",
+        "",
+    ]
+    repeated = write("b", "same\n" * 40)
+    assert line_hash(repeated, 3) == line_hash(repeated, 1).replace(":1", ":3")
+    assert line_hash(repeated, 41) == "c129715d7a2bc9a3:1"
 
 
 @pytest.mark.parametrize("ending", ["_Exit(0);", "abort();", "*(volatile int *)0 = 0;"])

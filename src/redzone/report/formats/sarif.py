@@ -14,8 +14,9 @@ from urllib.parse import quote
 from redzone import __version__
 from redzone.errors import printable, warn
 from redzone.report import wording
-from redzone.report.finding import Finding, Frame, Stack, location_in
+from redzone.report.finding import ALIASING, RACE, UNDEFINED, Finding, Frame, Stack, location_in
 from redzone.report.formats.json_lines import fields_of, present
+from redzone.report.formats.line_hashes import line_hash
 from redzone.report.records import Fields
 from redzone.report.source import source_line
 
@@ -27,6 +28,20 @@ _SCHEMA = (
 )
 _ROOT = "%SRCROOT%"
 _RESULTS = "the results go here"
+
+# To GitHub a rule is about security only if it has a score. From 4.0 is medium, and from 7.0 high.
+_CORRUPTS_MEMORY = (
+    "heap-buffer-overflow", "stack-buffer-overflow", "global-buffer-overflow",
+    "intra-object-overflow", "container-overflow", "use-after-free", "stack-use-after-scope",
+    "stack-use-after-return", "use-after-poison", "double-free", "invalid-free", "tag-mismatch",
+)  # fmt: skip
+_MAY_CORRUPT_OR_CRASH = (
+    "alloc-dealloc-mismatch", "new-delete-type-mismatch", "odr-violation", "param-overlap",
+    "initialization-order-fiasco", "deadly-signal", "stack-overflow", "allocation-too-big",
+    "use-of-uninitialized-value", "invalid-pointer-pair", RACE, ALIASING, UNDEFINED,
+)  # fmt: skip
+_SECURITY_SEVERITIES = dict.fromkeys(_CORRUPTS_MEMORY, "8.0")
+_SECURITY_SEVERITIES |= dict.fromkeys(_MAY_CORRUPT_OR_CRASH, "5.0")
 
 
 def render(findings: list[Finding]) -> str:
@@ -61,7 +76,7 @@ def _as_many_as_fit(results: Iterator[str]) -> Iterator[str]:
 
 def _rule(kind: str) -> Fields:
     meaning, advice = wording.KINDS.get(kind, wording.Kind(kind, ""))
-    is_leak = kind == "memory-leak"
+    severity = _SECURITY_SEVERITIES.get(kind)
     return {
         "id": kind,
         "name": kind.title().replace("-", ""),
@@ -69,10 +84,12 @@ def _rule(kind: str) -> Fields:
         "fullDescription": {"text": meaning},
         "help": {"text": f"{meaning} {advice}".strip()},
         "defaultConfiguration": {"level": "error"},
-        "properties": {
-            "precision": "very-high",
-            "tags": ["reliability"] if is_leak else ["reliability", "security"],
-        },
+        "properties": {"precision": "very-high"}
+        | (
+            {"tags": ["reliability", "security"], "security-severity": severity}
+            if severity
+            else {"tags": ["reliability"], "problem.severity": "error"}
+        ),
     }
 
 
@@ -96,7 +113,10 @@ def _result(finding: Finding, rule_index: int) -> Fields:
             if frame
         ],
         codeFlows=flows,
-        partialFingerprints={"primaryLocationLineHash": f"{fields['fingerprint']}:1"},
+        partialFingerprints=present(
+            primaryLocationLineHash=_line_hash(_annotated(finding)),
+            **{f"redzone/v{fields['fingerprint_version']}": fields["fingerprint"]},
+        ),
         occurrenceCount=finding.occurrences,
         properties={"finding": fields},
     )
@@ -106,6 +126,15 @@ def _annotated(finding: Finding) -> Frame:
     """An alert shows only at a file of the repository."""
     inside = [frame for frame in finding.stack if frame.file and _relative(frame.file)]
     return location_in(tuple(inside)) or finding.location or Frame()
+
+
+def _line_hash(frame: Frame) -> str:
+    """Of the file as the repository has it. Without one, the uploader supplies the hash."""
+    here = Path(wording.working_folder())
+    file = Path(frame.file)
+    if frame.file and not os.path.isfile(file):
+        file = (_repository_of(here) or here) / _relative(frame.file)
+    return line_hash(file, frame.line)
 
 
 def _message(text: str) -> Fields:
