@@ -74,7 +74,14 @@ _FOR_RECORDS = (
     "process/modules",
     *(f"findings/{name}" for name in _FOR_REPORTS),
 )
-_FOR_GUARD = ("base/index", "base/real", "process/trace", "process/unwind_rules", "d/*")
+_FOR_GUARD = (
+    "base/index",
+    "base/real",
+    "process/trace",
+    "process/unwind_rules",
+    "process/deep_binding",
+    "d/*",
+)
 _ANY_RELEASE = "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
 _ONLY_CLANGS = "UBSan's checks come from clang's front end"
 _KEEP_SCOPES = ("-Xclang", "-fsanitize-address-use-after-scope")  # even at -O0

@@ -30,6 +30,7 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
             "a checked program cannot be linked with -static, because the runtime stands in for "
             "libc's functions. Leave it out; -static-libstdc++ and static libraries work."
         )
+    toolchain = toolchain.for_link(job)
     linker, *words = (word for word in job if mode.is_clangs or not _CLANGS_RUNTIME.search(word))
     if "-r" not in job:
         words.insert(0, "--build-id")  # by which a report tells that a program has been rebuilt

@@ -59,6 +59,9 @@ RZ_EVENT rz_on_started(void); // every listener has had the one before
 RZ_EVENT rz_on_library_loaded(uintptr_t inside);
 RZ_EVENT rz_on_library_unloading(uintptr_t inside);
 
+// Whether malloc may return a block that libc's own free cannot take.
+RZ_ANY rz_ask_replaces_malloc(void);
+
 // main has returned, or exit was called. Handlers and destructors are yet to run.
 RZ_EVENT rz_on_exit_called(void);
 

@@ -21,6 +21,13 @@ _FIRST_ON_AARCH64 = "GLIBC_2.17"
 _LATER_VERSIONS = {"splice": "GLIBC_2.5", "tee": "GLIBC_2.5"}
 _REFERENCES, _ARCHIVE, _SCRIPT = "references.o", "common.a", "versions"
 _NO_EXECUTABLE_STACK = '.section .note.GNU-stack, "", @progbits\n'
+# One note of GNU properties, whose one entry sets IBT and SHSTK among the x86 features.
+_CET_NOTE = """.section .note.gnu.property, "a", @note
+.p2align 3
+.long 4, 16, 5
+.asciz "GNU"
+.long 0xc0000002, 4, 3, 0
+"""
 
 
 def among(symbols: list[str]) -> list[str]:
@@ -48,16 +55,17 @@ def add_versioned(module: llvm.Module, names: list[str], folder: Path) -> None:
 def write_archive(
     toolchain: Toolchain, names: list[str], folder: Path, run_clang: Callable[..., None]
 ) -> None:
+    is_x86 = toolchain.machine != AARCH64
     with tempfile.TemporaryDirectory() as scratch:
 
         def assemble(code: str, output: Path) -> Path:
             source = Path(scratch, "source.s")
-            source.write_text(code + _NO_EXECUTABLE_STACK)
+            source.write_text(code + _NO_EXECUTABLE_STACK + _CET_NOTE * is_x86)
             run_clang("-c", source, "-o", output)
             return output
 
         assemble("".join(f".globl {name}\n" for name in names), folder / _REFERENCES)
-        jump = "b" if toolchain.machine == AARCH64 else "jmp"
+        jump = "endbr64; jmp" if is_x86 else "b"
         members = [
             assemble(
                 f".weak {name}\n.type {name}, @function\n{name}: {jump} {_PREFIX}{name}\n",

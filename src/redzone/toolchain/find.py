@@ -26,6 +26,7 @@ class Toolchain(NamedTuple):
     prefix: Path
     library: Path  # its libLLVM
     machine: str  # that it builds for
+    sysroot: str = ""  # if it is not the usual one
 
     def command(self, *, cxx: bool = False) -> list[str]:
         flags: tuple[str, ...] = ()
@@ -33,7 +34,16 @@ class Toolchain(NamedTuple):
             flags = cross_flags(self.machine)
         elif (self.prefix / "conda-meta").is_dir():
             flags = (*_SYSTEM_FLAGS, f"--target={self.machine}-linux-gnu")
+        flags += (f"--sysroot={self.sysroot}",) * bool(self.sysroot)
         return [str(self.clang), f"--driver-mode={'g++' if cxx else 'gcc'}", *flags]
+
+    def for_link(self, link: list[str]) -> "Toolchain":
+        """With the sysroot of a linker's command, wherever clang learnt of that."""
+        named = [word for word in link if word.startswith("--sysroot=")]
+        if not named or named[0] in self.command():
+            return self
+        root = os.path.abspath(named[0].removeprefix("--sysroot=") or "/")
+        return self._replace(sysroot=root) if root != "/" else self
 
     def tool(self, name: str) -> str | None:
         """One of LLVM's programs, preferably this toolchain's own."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from redzone import llvm
 from redzone.errors import OWN_FAILURE, RedzoneError
-from redzone.modes import Mode
+from redzone.modes import X86_64, Mode
 from redzone.toolchain import common_names, symbol_libraries
 from redzone.toolchain.cache import cached
 from redzone.toolchain.find import Toolchain
@@ -23,6 +23,8 @@ _CODE_FLAGS = (
     "-O2", "-fPIC", "-fvisibility=hidden", "-fno-builtin", "-fexceptions", "-fno-stack-protector",
     "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
 )  # fmt: skip
+# glibc 2.34 merged these. A preloaded runtime cannot count on the program to have loaded them.
+_PARTS_OF_OLD_LIBC = ("-Wl,--no-as-needed", "-lpthread", "-ldl", "-lrt")
 
 
 def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
@@ -67,10 +69,12 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
         toolchain.tool("llvm-symbolizer") or "",
     ]
     flags = [*language_flags(mode, reporter), *_CODE_FLAGS, *["-DRZ_PRELOADED"] * is_preloaded]
+    # The linker marks a program for CET only if each of its objects is marked.
+    flags += ["-fcf-protection=full"] * (toolchain.machine == X86_64)
     identity = (
         toolchain,
         toolchain.clang.stat().st_mtime_ns,
-        os.confstr("CS_GNU_LIBC_VERSION"),
+        _libc_version(toolchain),
         flags,
         (mode.checkers, mode.heap, mode.shares_only, mode.status, mode.default_options),
     )
@@ -87,6 +91,7 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
                 "-Wl,-z,now",
                 folder / "runtime.o",
                 *common_names.inputs_in(folder),
+                *_PARTS_OF_OLD_LIBC,
                 "-o",
                 folder / "libredzone.so",
             )
@@ -95,6 +100,13 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
             _run(toolchain, *flags, f"-I{folder}", "-c", hooks, "-o", folder / "library.o")
 
     return cached(f"{mode.runtime}-{digest.hexdigest()[:16]}", build)
+
+
+def _libc_version(toolchain: Toolchain) -> str | bytes | None:
+    """Or the header that holds it, since a sysroot may be replaced where it stands."""
+    header = Path(toolchain.sysroot, "usr", "include", "features.h")
+    has_own = toolchain.sysroot and header.is_file()
+    return header.read_bytes() if has_own else os.confstr("CS_GNU_LIBC_VERSION")
 
 
 def _inputs() -> Iterator[Path]:

@@ -2,12 +2,21 @@
 // A signal may unwind the stack from any instruction, so each move of rsp is described.
 #pragma once
 
+#include <stdbool.h>
+
+// Whether the processor and the kernel allow XSAVE. Without it there is no AVX either, and FXSAVE,
+// which every x86-64 has, saves all that there is.
+extern bool rz_has_xsave;
+
 // clang-format off
 // These four are for code whose frame is not yet, or no longer, found through rbp.
 #define RZ_PUSH(reg) "push " reg "\n.cfi_adjust_cfa_offset 8\n"
 #define RZ_POP(reg) "pop " reg "\n.cfi_adjust_cfa_offset -8\n"
 #define RZ_SKIP_WORD "sub $8, %rsp\n.cfi_adjust_cfa_offset 8\n"
 #define RZ_DROP_WORD "add $8, %rsp\n.cfi_adjust_cfa_offset -8\n"
+
+#define RZ_BY_XSAVE(with, without) \
+  "cmpb $0, rz_has_xsave(%rip)\n je 8f\n" with "\n jmp 9f\n 8:" without "\n 9:\n"
 
 // Call a function that may use libc, with its arguments in rdi, rsi, rdx and rcx. The first
 // three, rax and r11 are all that it changes. 0xe7 stands for the state of x87, SSE, AVX and
@@ -22,12 +31,12 @@
   "xor %edx, %edx\n" \
   ".irp field, 512, 520, 528, 536, 544, 552, 560, 568\n mov %rdx, \\field(%rsp)\n .endr\n" \
   "mov $0xe7, %eax\n" \
-  "xsave (%rsp)\n" \
+  RZ_BY_XSAVE("xsave (%rsp)", "fxsave (%rsp)") \
   "mov %r8, %rdx\n" \
   "call " function "\n" \
   "xor %edx, %edx\n" \
   "mov $0xe7, %eax\n" \
-  "xrstor (%rsp)\n" \
+  RZ_BY_XSAVE("xrstor (%rsp)", "fxrstor (%rsp)") \
   "mov 2752(%rsp), %rsp\n" \
   "pop %r10; pop %r9; pop %r8; pop %rcx\n"
 

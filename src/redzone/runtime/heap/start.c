@@ -23,3 +23,5 @@ void heap_on_fork_unlock(void) {
   rz_unlock(&rz_spans_lock);
   rz_unlock(&rz_scan_lock);
 }
+
+bool heap_answer_replaces_malloc(void) { return true; }

@@ -22,7 +22,8 @@ __attribute__((used)) static pid_t after_vfork(long result) {
 }
 
 // The child overwrites whatever lies below the caller's frame, so the return address waits in a
-// register.
+// register. It also shares the shadow stack, whose entry it must leave for the parent: it jumps
+// back.
 __attribute__((naked)) RZ_REPLACE(pid_t, vfork, void) {
 #ifdef __aarch64__
   __asm__("hint 34\n"
@@ -39,12 +40,13 @@ __attribute__((naked)) RZ_REPLACE(pid_t, vfork, void) {
           ".cfi_register %%rip, %%rdi\n"
           "mov %0, %%eax\n"
           "syscall\n"
-          "push %%rdi\n"
+          "test %%rax, %%rax\n"
+          "jnz 1f\n"
+          "notrack jmp *%%rdi\n"
+          "1: push %%rdi\n"
           ".cfi_adjust_cfa_offset 8\n"
           ".cfi_restore %%rip\n"
           "mov %%rax, %%rdi\n"
-          "test %%rax, %%rax\n"
-          "jnz after_vfork\n"
-          "ret" ::"i"(SYS_vfork));
+          "jmp after_vfork" ::"i"(SYS_vfork));
 #endif
 }

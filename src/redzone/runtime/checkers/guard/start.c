@@ -22,6 +22,8 @@ void guard_on_option_variables(char **environment) {
   rz_options_parse_variable(environment, "SCUDO_OPTIONS");
 }
 
+bool guard_answer_replaces_malloc(void) { return rz_options.sampling && rz_options.sample_rate; }
+
 static void start_guarding(int count, char **arguments, char **environment) {
   (void)count, (void)arguments;
   if (getauxval(AT_SECURE)) // or whoever starts a setuid program could choose a file to write

@@ -48,7 +48,7 @@ void race_on_library_loaded(uintptr_t inside) {
     rz_on_memory_reset(rz_module_at(inside).range);
 }
 
-// dlopen looks at who calls it, so we cannot stand in for it. Checked code calls this after it
+// dlopen looks at who calls it, so no stand-in can follow it. Checked code calls this after it
 // instead: another thread may have run the library's constructors, under a lock that we can't see.
 RZ_EXPORT void __redzone_after_dlopen(void) {
   if (libraries_seen == libraries_loaded)
