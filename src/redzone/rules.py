@@ -24,6 +24,10 @@ class Line(NamedTuple):
 
 
 def read_lines(path: Path, what: str) -> list[Line]:
+    return lines_of(read_text(path, what), str(path))
+
+
+def read_text(path: Path, what: str) -> str:
     try:
         with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
             text = file.read(LARGEST_FILE + 1)
@@ -33,7 +37,7 @@ def read_lines(path: Path, what: str) -> list[Line]:
         raise RedzoneError(f"the {what} {path} is larger than the limit of 16 MiB.")
     if "\0" in text:
         raise RedzoneError(f"the {what} {path} is not UTF-8 text. Save it as that.")
-    return lines_of(text, str(path))
+    return text
 
 
 def lines_of(text: str, name: str) -> list[Line]:

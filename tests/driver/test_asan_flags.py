@@ -3,6 +3,8 @@
 import pytest
 from support import CC, assert_clean, assert_refused, build, only_finding, run, succeed, write
 
+from redzone.driver.objects import modes_in
+
 RETURNED = """
     __attribute__((noinline)) int *leak(void) { int local = 0, *volatile at = &local; return at; }
     int main(void) { return *(volatile int *)leak() & 0; }
@@ -88,3 +90,19 @@ def test_no_red_zones_for_globals():
 def test_another_shadow_is_refused():
     done = run(CC, "-c", "-mllvm", "-asan-mapping-scale=4", write("a.c", ""))
     assert_refused(done, "-asan-mapping-scale")
+
+
+@pytest.mark.parametrize(
+    ("flags", "mode"),
+    [
+        ("-fsanitize=address -fno-sanitize=address -fsanitize=thread", "race"),
+        ("-fsanitize=thread -fno-sanitize=all -fsanitize=leak", "leak"),
+        ("-fsanitize=address,undefined -fno-sanitize=address", "ubsan"),
+        ("-fno-sanitize=thread -fsanitize=thread", "race"),
+        ("-fsanitize=thread -fno-sanitize=thread", None),
+        ("-fsanitize=address -fno-sanitize=all", None),
+    ],
+)
+def test_no_sanitize_counts_for_the_mode(flags, mode):
+    succeed(CC, "-c", *flags.split(), write("a.c", PAST_LOCAL))
+    assert {each.name for each in modes_in("a.o")} == {mode} - {None}

@@ -88,7 +88,8 @@ def parse(arguments: list[str], *, opens_every_file: bool = False) -> Request:
             rest.append(word)
     if path := os.environ.get("REDZONE_IGNORELIST", "").strip():
         ignore_lists.append(Path(os.path.expanduser(path)))
-    implied = _mode_implied_by(sanitizers_in(rest))
+    # A file that turns off all that its project turns on stays in the project's mode, unchecked.
+    implied = _mode_implied_by(enabled_in(rest)) or _mode_implied_by(sanitizers_in(rest))
     if nonblocking and not implied:
         mode = mode or REALTIME
     chosen_by = "--mode" if mode else "-fsanitize" if implied else ""
@@ -123,6 +124,15 @@ def _mode_implied_by(sanitizers: set[str]) -> Mode | None:
         if mode.sanitizers in sanitizers - {""} and mode != UBSAN:
             return mode
     return None if all(map(_NOT_UBSANS.fullmatch, sanitizers)) else UBSAN
+
+
+def enabled_in(words: list[str]) -> set[str]:
+    """The sanitizers that are named, and that no later -fno-sanitize= takes back."""
+    enabled: set[str] = set()
+    for word in words:
+        removed = sanitizers_in([word], "-fno-sanitize=")
+        enabled = set() if "all" in removed else (enabled - removed) | sanitizers_in([word])
+    return enabled
 
 
 def sanitizers_in(words: list[str], flag: str = "-fsanitize=") -> set[str]:

@@ -45,13 +45,16 @@ class StageFailedError(Exception):
 
 def compile_checked(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> int:
     bitcode = os.path.join(scratch, "unit.bc")
-    unpadded = _apply_ignore_lists(job, request, scratch) if request.ignore_lists else ()
+    if request.ignore_lists:
+        _apply_ignore_lists(job, request, scratch)
     level = next((word[2:] for word in reversed(job) if re.fullmatch(r"-O\w*", word)), "0")
     level = {"": "1", "g": "1", "fast": "3", "4": "3"}.get(level, level)
-    options = options_for(request, level, unpadded, job)
+    options = options_for(request, level, job=job)
     # See instrument/address/strict/exemption.py.
     if request.strict and "pointer-overflow" not in job.sanitizers:
         job[2:2] = "-fsanitize=pointer-overflow", "-fsanitize-trap=pointer-overflow"
+    if any(word.startswith("-asan-detect-invalid-pointer") for word in job):
+        job[:] = (word for word in job if word != "-discard-value-names")  # see address/pairs.py
     if toolchain.machine == X86_64 and "+tagged-globals" in job:  # only the heap has tags there
         position = job.index("+tagged-globals")
         del job[position - 1 : position + 1]
@@ -129,17 +132,18 @@ def _embed_for_lto(job: Job, module: llvm.Module, bitcode: str) -> None:
     module.write(bitcode)
 
 
-def _apply_ignore_lists(job: Job, request: Request, scratch: str) -> tuple[str, ...]:
-    """Returns the globals that they name."""
+def _apply_ignore_lists(job: Job, request: Request, scratch: str) -> None:
     from redzone.driver import ignore  # noqa: PLC0415 - most compiles have none
 
-    # With "=" in its name, clang leaves our copy out of the dependency file.
-    rules, path = ignore.read_rules(request.ignore_lists), Path(scratch, "ignore=list")
-    path.write_bytes(os.fsencode(ignore.for_clang(rules, job[-1])))
-    job.insert(2, f"-fsanitize-ignorelist={path}")
+    flags = []
+    for number, listed in enumerate(ignore.read_lists(request.ignore_lists)):
+        # With "=" in its name, clang leaves our copy out of the dependency file.
+        path = Path(scratch, f"ignore={number}")
+        path.write_bytes(os.fsencode(ignore.for_clang(listed, job[-1])))
+        flags.append(f"-fsanitize-ignorelist={path}")
     if "-dependency-file" in job:
-        job[2:2] = (f"-fdepfile-entry={listed}" for listed in request.ignore_lists)
-    return ignore.unpadded_globals(rules, job[-1])
+        flags += (f"-fdepfile-entry={listed}" for listed in request.ignore_lists)
+    job[2:2] = flags
 
 
 def _staged(job: Job, *action: str, source: str | None = None, to: str | None = None) -> list[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from redzone import __version__
 from redzone.driver.arguments import Request
-from redzone.driver.ignore import for_clang, read_rules
+from redzone.driver.ignore import for_clang, read_lists
 from redzone.driver.jobs import Job
 from redzone.toolchain.find import Toolchain
 
@@ -25,7 +25,7 @@ _VARIABLES = ("REDZONE_DEBUG", "CCC_OVERRIDE_OPTIONS")  # that no request reflec
 
 
 def signature(request: Request, toolchain: Toolchain, source: str = "") -> str:
-    rules = for_clang(read_rules(request.ignore_lists), source)
+    rules = [for_clang(listed, source) for listed in read_lists(request.ignore_lists)]
     choices = request.mode.name, request.strict, request.policy, request.nonblocking
     # Sizes tell two builds of one release apart, and are the same on every machine.
     clang = toolchain.version, toolchain.clang.stat().st_size, toolchain.library.stat().st_size

@@ -18,7 +18,7 @@ from redzone.instrument.options import (
 )
 
 # Settings of LLVM's own pass that would find more, or that move its shadow.
-_NOT_OURS = re.compile(r"mapping-.*|force-dynamic-shadow|kernel|detect-invalid-pointer-.*")
+_NOT_OURS = re.compile(r"mapping-.*|force-dynamic-shadow|kernel")
 _OFF = ("0", "false")
 
 
@@ -65,12 +65,17 @@ def _with_asans_flags(options: AddressOptions, job: Sequence[str]) -> AddressOpt
     use_after_return = (flags | settings).get("use-after-return", "runtime")
     if use_after_return not in ("always", "never", "runtime"):
         raise RedzoneError("-asan-use-after-return must be always, never or runtime.")
+    # clang's driver makes these of -fsanitize=pointer-compare and pointer-subtract.
+    asked = (name for name, value in settings.items() if value not in _OFF)
+    pairs = {name.removeprefix("detect-invalid-pointer-") for name in asked}
     return options._replace(
         unpadded_globals=("*",) if settings.get("globals") in _OFF else options.unpadded_globals,
         checks_scopes="use-after-scope" in flags and settings.get("use-after-scope") not in _OFF,
         use_after_return="never" if settings.get("stack") in _OFF else use_after_return,
         poisons_any_cookie="poison-custom-array-cookie" in flags,
         outlines_checks=settings.get("instrumentation-with-call-threshold") == "0",
+        checks_comparisons=not pairs.isdisjoint({"pair", "cmp"}),
+        checks_subtractions=not pairs.isdisjoint({"pair", "sub"}),
     )
 
 

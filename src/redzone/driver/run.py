@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from redzone.driver.arguments import Request, sanitizers_in
+from redzone.driver.arguments import Request, enabled_in, sanitizers_in
 from redzone.driver.jobs import Job, ask_clang
 from redzone.errors import RedzoneError, unsupported_target
 from redzone.toolchain.find import Toolchain, find_toolchain
@@ -17,7 +17,7 @@ CXX_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".CXX
 _CANNOT_START = 127  # the dynamic loader's status
 
 # clang refuses most of the others beside ASan. What remains is UBSan's.
-_IMPOSSIBLE = re.compile(r"cfi-.*|pointer-(compare|subtract)|numerical|dataflow|realtime|type")
+_IMPOSSIBLE = re.compile(r"cfi-.*|numerical|dataflow|realtime|type")
 
 _STRICT_FLAGS = (
     "-ftrivial-auto-var-init=pattern",
@@ -92,7 +92,7 @@ def _our_flags(request: Request, toolchain: Toolchain) -> list[str]:
         # Allocation stacks are walked by frame pointer.
         flags += "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer"
         # With libFuzzer clang must add that, and link.py takes clang's runtime out again.
-        if "fuzzer" not in sanitizers_in(request.clang_arguments):
+        if "fuzzer" not in enabled_in(request.clang_arguments):
             flags.append("-fno-sanitize-link-runtime")
     if request.strict:
         flags += _STRICT_FLAGS

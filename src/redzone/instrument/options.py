@@ -17,6 +17,8 @@ class AddressOptions(NamedTuple):
     use_after_return: str = "runtime"  # or always, or never
     poisons_any_cookie: bool = False  # of new[], even in memory that is not the heap's
     outlines_checks: bool = False
+    checks_comparisons: bool = False  # of pointers into different objects
+    checks_subtractions: bool = False
 
 
 class RaceOptions(NamedTuple):

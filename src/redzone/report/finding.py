@@ -162,7 +162,7 @@ class Finding:
     size: int | None = None
     first_invalid: int | None = None
     alignment: int | None = None
-    source: Span | None = None  # of an overlapping copy
+    source: Span | None = None  # of an overlapping copy, or the second of a pair of pointers
     signal: str = ""
     region: Region | None = None
     global_at: Frame | None = None  # stands for the region, until a symbol is found there

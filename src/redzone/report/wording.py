@@ -88,6 +88,10 @@ KINDS = {
         "A global is used at start-up, when its own initialiser need not have run.",
         "Files are initialised in no fixed order. Make it constinit, or a function's static.",
     ),
+    "invalid-pointer-pair": Kind(
+        "Two pointers are ordered or subtracted that do not point into one object.",
+        "Use std::less to order them, or cast both to uintptr_t.",
+    ),
     "param-overlap": Kind(
         "The source and the destination of a copy overlap.",
         "This function needs separate buffers. memmove allows an overlap.",
@@ -185,6 +189,8 @@ def what_happened(finding: Finding) -> str:
         size = finding.size or 0
         signed = f" ({size - 2**64} as a signed number)" if size >= 2**63 else ""
         return f"{finding.via} of {size} byte(s){signed} cannot be granted"
+    if finding.kind == "invalid-pointer-pair" and finding.source:
+        return f"{finding.via} of {address} and {finding.source.address:#x}, in different objects"
     if finding.kind == "odr-violation":
         return f"a second definition, of {finding.size} byte(s), for the variable at {address}"
     extent = "" if finding.size is None else f" of size {finding.size}"

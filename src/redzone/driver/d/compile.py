@@ -1,5 +1,6 @@
 """From one of LDC's bitcode files to a checked object."""
 
+import glob
 import subprocess
 from pathlib import Path
 
@@ -28,19 +29,21 @@ def read_bitcode(path: Path, request: Request, toolchain: Toolchain) -> llvm.Mod
 
 
 def add_checks(module: llvm.Module, request: Request, level: str, *, has_druntime: bool) -> None:
-    mode, rules = request.mode, ignore.read_rules(request.ignore_lists)
+    mode, lists = request.mode, ignore.read_lists(request.ignore_lists)
 
-    def is_ignored(function: llvm.Function) -> bool:
-        place = module.describe(function) if rules else None
+    def is_ignored(symbol: llvm.Global) -> bool:
+        place = module.describe(symbol) if lists else None
+        kind = "fun" if isinstance(symbol, llvm.Function) else "global"
         source = place[1] if place else module.source_name
-        return ignore.covers_d_function(rules, mode.sanitizers, function.name, source)
+        return ignore.covers_d_symbol(lists, mode.sanitizers, kind, symbol.name, source)
 
     def optimise(module: llvm.Module) -> llvm.Module:
         module.run_passes(f"default<O{level}>", unroll=level not in "01")
         return module
 
     d.prepare(module, mode, is_ignored, has_druntime=has_druntime)
-    options = options_for(request, level, ignore.unpadded_globals(rules, module.source_name))
+    unpadded = tuple(glob.escape(each.name) for each in module.variables() if is_ignored(each))
+    options = options_for(request, level, unpadded)
     instrument(mode, module, optimise, options)
     if debugging("verify"):
         module.verify()
