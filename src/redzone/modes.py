@@ -70,7 +70,7 @@ _FOR_REPORTS = (
     "plain", "record", "reporter*", "rules", "suppressions", "symbols",
 )  # fmt: skip
 _FOR_RECORDS = (
-    *(f"base/{name}" for name in ("faults", "options", "restart", "space", "system")),
+    *(f"base/{name}" for name in ("faults", "option*", "restart", "space", "system")),
     "process/modules",
     *(f"findings/{name}" for name in _FOR_REPORTS),
 )

@@ -61,10 +61,9 @@ def test_every_source_of_rules_applies_and_the_run_then_passes():
     assert_clean(program, LSAN_OPTIONS="suppressions=beside:print_suppressions=0")
 
 
-def test_memory_errors_are_never_suppressed():
+def test_accesses_of_checked_code_are_never_suppressed():
     rules = write("rules", "leak:main\ninterceptor_via_fun:main")
     done = run(build(OVERFLOW), ASAN_OPTIONS=f"suppressions={rules}")
-    assert "rules:2: interceptor_via_fun has no effect" in done.stderr
     assert "ERROR: heap-buffer-overflow" in done.stderr
 
 

@@ -34,7 +34,20 @@ _COVERAGE = (
     | _names("__sanitizer_cov_", "load store", "1 2 4 8 16")
     | {"__sancov_lowest_stack"}
 )
-_COMMON = _UBSAN | _COVERAGE | _names("__sanitizer_unaligned_", "load store", "16 32 64")
+_REPORTS = (
+    _names("__sanitizer_", "set_report_path get_report_path set_report_fd set_death_callback")
+    | _names("__sanitizer_", "print_stack_trace acquire_crash_state sandbox_on_notify")
+    | _names("__sanitizer_", "symbolize_pc symbolize_global get_module_and_offset_for_pc")
+    | {"__sanitizer_report_error_summary"}
+)
+_COMMON = _UBSAN | _COVERAGE | _REPORTS | _names("__sanitizer_unaligned_", "load store", "16 32 64")
+
+_HEAP = (
+    _names("__sanitizer_get_", "estimated_allocated allocated heap", "_size")
+    | _names("__sanitizer_get_", "current_allocated free unmapped", "_bytes")
+    | _names("__sanitizer_get_", "ownership allocated_begin allocated_size_fast")
+    | _names("__sanitizer_", "install_malloc_and_free_hooks purge_allocator print_memory_profile")
+)
 
 _ADDRESS = (
     _names("__lsan_", "ignore_object disable enable do_leak_check do_recoverable_leak_check")
@@ -42,6 +55,11 @@ _ADDRESS = (
     | _names("__asan_", "poison unpoison", "_memory_region _intra_object_redzone")
     | _names("__asan_", "address region", "_is_poisoned")
     | _names("__asan_", "poison_cxx_array_cookie load_cxx_array_cookie handle_no_return")
+    | _names("__asan_get_report_", "pc bp sp address access_type access_size description")
+    | _names("__asan_", "report_present report_error describe_address locate_address")
+    | _names("__asan_", "get_alloc_stack get_free_stack update_allocation_context")
+    | _names("__asan_", "set_death_callback set_error_report_callback print_accumulated_stats")
+    | _names("__asan_", "get_current addr_is_in suppress unsuppress", "_fake_stack")
     | _names("__sanitizer_", "annotate_ verify_", "- double_ended_", "contiguous_container")
     | _names("__sanitizer_", "- double_ended_", "contiguous_container_find_bad_address")
     | _names("__sanitizer_", "start finish", "_switch_fiber")
@@ -87,4 +105,4 @@ _BY_RUNTIME = {"address": _ADDRESS, "race": _RACE, "tag": _TAG, "realtime": _REA
 
 
 def interface_of(mode: Mode) -> frozenset[str]:
-    return _COMMON.union(_BY_RUNTIME.get(mode.runtime, ()))
+    return _COMMON.union(_BY_RUNTIME.get(mode.runtime, ()), _HEAP if mode.heap else ())

@@ -24,6 +24,7 @@ from redzone.report import formats, merge, naming, tools
 from redzone.report.finding import RACE, Finding
 from redzone.report.formats import json_lines
 from redzone.report.records import STACK_TRACE, VERSION_KEY, read_findings
+from redzone.report.style import PLAIN, Style
 from redzone.report.symbols import Symbolizer
 from redzone.report.test_log import add_to_test_log
 
@@ -71,7 +72,9 @@ class _Reporter:
             return _DECLINED, []  # the program has its own files at hand, and can do better
 
         keyed = _finish(findings)
-        if settings["shows_repeats"]:
+        if settings["repeats_all"]:
+            keyed = {f"{key} {len(self.seen)}": finding for key, finding in keyed.items()}
+        elif settings["shows_repeats"]:
             keyed = {key + f" {len(self.seen)}" * _may_repeat(f): f for key, f in keyed.items()}
         new = {key: finding for key, finding in keyed.items() if key not in self.seen}
         self.seen.update(new)
@@ -80,7 +83,7 @@ class _Reporter:
         # A stream cannot be written again, so a format that is one document waits for the end.
         if formats.FORMATS[name].is_one_document and not (settings["log"] or settings["is_last"]):
             return _HOLDING, [*new, *json_lines.render(new.values()).splitlines()]
-        _show(self.held, name, settings["log"])
+        _show(self.held, name, settings["log"], Style(**settings["style"]))
         self.held = []
         if settings["is_last"]:
             _close([*self.seen], name, settings["log"])
@@ -170,20 +173,20 @@ def _close(keys: list[str], format_name: str, log: str) -> None:
         sys.stderr.write(line)
 
 
-def _show(findings: list[Finding], format_name: str, log: str) -> None:
+def _show(findings: list[Finding], format_name: str, log: str, style: Style = PLAIN) -> None:
     if not findings:
         return
     if log:
         try:
-            _add_to_log(findings, format_name, Path(log))
+            _add_to_log(findings, format_name, Path(log), style)
         except (OSError, RedzoneError) as error:
             warn(f"cannot write the log {log}: {getattr(error, 'strerror', error)}.")
         else:
             return
-    formats.write_for_program(findings, format_name, sys.stderr)
+    formats.write_for_program(findings, format_name, sys.stderr, style)
 
 
-def _add_to_log(findings: list[Finding], format_name: str, log: Path) -> None:
+def _add_to_log(findings: list[Finding], format_name: str, log: Path, style: Style) -> None:
     log.parent.mkdir(parents=True, exist_ok=True)
     if formats.FORMATS[format_name].is_one_document:
         from redzone.report.logs import Logs  # noqa: PLC0415
@@ -194,4 +197,4 @@ def _add_to_log(findings: list[Finding], format_name: str, log: Path) -> None:
     # `redzone report` reads the JSON, so a log for people has that too.
     names = dict.fromkeys([format_name, "json"])
     with log.open("ab") as file:
-        file.write(b"".join(formats.render(findings, name) for name in names))
+        file.write(b"".join(formats.render(findings, name, style=style) for name in names))

@@ -109,6 +109,20 @@ KINDS = {
         "An allocation asks for more than can be granted.",
         "The size may have wrapped around, or come from a negative number.",
     ),
+    "invalid-allocation-alignment": Kind(
+        "An allocation asks for an alignment that its function does not allow.",
+        "Use a power of two. For aligned_alloc, make the size a multiple of it.",
+    ),
+    "invalid-size-query": Kind(
+        "The size is asked of a pointer that is not the start of a live heap block.",
+        "Only the pointer that an allocation returned has a size, until it is freed.",
+    ),
+    "memory-limit-exceeded": Kind(
+        "The process uses more memory than an option allows.",
+        "heap_profile=1 shows which stacks hold it.",
+    ),
+    "interface-misuse": Kind("A call breaks the contract of a function in <sanitizer/*.h>.", ""),
+    "unknown-crash": Kind("The program has itself reported an access as invalid.", ""),
     "use-of-uninitialized-value": Kind(
         "A branch, an address or a call depends on memory that was never written.",
         "Set the value on every path. -fsanitize-memory-track-origins shows where it came from.",

@@ -38,6 +38,7 @@
     return (struct rz_thread *)((char *)state - offsetof(struct rz_thread_record, part)); \
   }
 
+struct rz_field;
 struct rz_header;
 struct rz_scanner;
 struct rz_stack_top;
@@ -71,6 +72,11 @@ RZ_EVENT rz_on_exiting(const struct rz_stack_top *top);
 
 // The process is about to end, by any way that we see.
 RZ_EVENT rz_on_ending(void);
+
+// A finding counts, and is about to be shown. Under rz_finding_lock, like the next, which follows
+// its report. Leaks have neither.
+RZ_EVENT rz_on_finding(const struct rz_field *record);
+RZ_EVENT rz_on_finding_shown(void);
 
 // Whether the program's end is to say how many findings there were.
 RZ_ANY rz_ask_counts_findings(void);
@@ -129,6 +135,9 @@ RZ_EVENT rz_on_memory_reset(struct rz_range range);
 // Before the program makes pages unreadable or replaces them.
 RZ_EVENT rz_on_pages_guarded(struct rz_range pages);
 
+// Before it asks for pages that are both writable and executable.
+RZ_EVENT rz_on_writable_code(void);
+
 // The heap ----------------------------------------------------------------------------------------
 
 // This part of the heap holds no block. The spans' lock may be held.
@@ -178,6 +187,9 @@ RZ_ALL rz_ask_can_skip_access(uintptr_t begin, size_t size);
 
 // How many of the first `limit` bytes at `begin` may be accessed.
 RZ_FOLD(size_t) rz_ask_valid_prefix(uintptr_t begin, size_t limit);
+
+// Whether the program itself has marked the word at `address` as unused.
+RZ_ANY rz_ask_is_poisoned_by_program(uintptr_t address);
 
 // Whether it has added the object at or near `address` to the current record, as its "region".
 // Under rz_finding_lock.

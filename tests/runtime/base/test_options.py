@@ -125,7 +125,7 @@ def test_asans_variable_is_read_first(program):
     [
         ("REDZONE_OPTIONS", "detect_leaks=maybe", "0 or 1"),
         ("REDZONE_OPTIONS", "exitcode=256", "0 to 255"),
-        ("REDZONE_OPTIONS", "exitcode=-1", "0 to 255"),
+        ("REDZONE_OPTIONS", "exitcode=-200", "0 to 255"),
         ("REDZONE_OPTIONS", "max_allocation_size_mb=lots", "0 to 1048576"),
         ("REDZONE_OPTIONS", "detect_leaks", "key=value"),
         ("REDZONE_OPTIONS", "detect_leeks=0", "detect_leaks"),

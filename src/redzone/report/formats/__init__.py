@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from redzone.errors import RedzoneError
 from redzone.report.finding import Finding
+from redzone.report.style import PLAIN, Style
 
 if TYPE_CHECKING:  # a checked program waits while this file loads
     from redzone.report.results import Results
@@ -52,9 +53,12 @@ def render(
     *,
     is_terminal: bool = False,
     is_captured: bool = False,
+    style: Style = PLAIN,
 ) -> bytes:
     automatic = is_terminal and not setting("NO_COLOR") and setting("TERM") != "dumb"
-    colour = {"always": True, "never": False}.get(setting("REDZONE_COLOR"), automatic)
+    colour = {"always": True, "never": False}.get(
+        setting("REDZONE_COLOR") or style.color, automatic
+    )
     options = {"colour": colour} if FORMATS[name].has_colour else {}
     if is_captured and FORMATS[name].has_colour:
         options["is_captured"] = True
@@ -68,6 +72,8 @@ def render(
         )
     if is_captured and FORMATS[name].is_json:
         text = import_module(f"{__name__}.json_lines").with_literals_escaped(text, findings)
+    if style != PLAIN and not (FORMATS[name].is_json or FORMATS[name].is_one_document):
+        text = style.apply(text, findings)
     return str(text).encode(errors="replace")
 
 
@@ -86,12 +92,14 @@ def write(
     stream.flush()
 
 
-def write_for_program(findings: list[Finding], name: str, stream: TextIO) -> None:
+def write_for_program(
+    findings: list[Finding], name: str, stream: TextIO, style: Style = PLAIN
+) -> None:
     """To a checked program's stderr. Unless a person reads that, a death test may."""
     is_terminal = stream.isatty()
     stream.flush()
     stream.buffer.write(
-        render(findings, name, is_terminal=is_terminal, is_captured=not is_terminal)
+        render(findings, name, is_terminal=is_terminal, is_captured=not is_terminal, style=style)
     )
     stream.flush()
 

@@ -24,6 +24,8 @@ _NAMES = {
     RACE: "data race",
     "invalid-free": "bad-free",
     "allocation-too-big": "allocation-size-too-big",
+    "invalid-size-query": "bad-malloc_usable_size",
+    "memory-limit-exceeded": "rss-limit-exceeded",
 }
 
 

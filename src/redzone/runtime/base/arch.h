@@ -7,6 +7,11 @@
 
 #define RZ_PAGE ((size_t)4096)
 
+// Of libc's `struct pthread`, and the loader's figure for a thread's static thread-locals.
+struct rz_tls_sizes {
+  size_t descriptor, variables;
+};
+
 // From RZ_HEAP_BASE on lie the heap and then our own tables, below where the kernel puts programs.
 #define RZ_HEAP_SPACE ((size_t)1 << RZ_HEAP_SPACE_BITS)
 #define RZ_HEAP_SIZE (RZ_HEAP_SPACE / RZ_HEAP_ALIASES) // it is mapped there that many times

@@ -51,9 +51,24 @@ RZ_INLINE struct rz_range rz_static_tls(uintptr_t descriptor, size_t size) {
   return (struct rz_range){descriptor, descriptor + RZ_PAGE + size};
 }
 
+RZ_INLINE struct rz_range rz_exact_static_tls(uintptr_t descriptor, struct rz_tls_sizes sizes) {
+  return (struct rz_range){descriptor, descriptor + sizes.descriptor + sizes.variables};
+}
+
+RZ_INLINE uintptr_t rz_dtv_pointer(uintptr_t descriptor, struct rz_tls_sizes sizes) {
+  return descriptor + sizes.descriptor;
+}
+
+enum { RZ_OLD_DESCRIPTOR_SIZE = 1792 }; // before glibc 2.34, which tells
+
 RZ_INLINE void rz_pause(void) { __asm__ volatile("isb"); }
 
 RZ_INLINE uintptr_t rz_context_pc(const ucontext_t *context) { return context->uc_mcontext.pc; }
+enum { RZ_DWARF_FRAME_POINTER = 29 };
+
+// What a function may use below the stack pointer.
+enum { RZ_STACK_SLACK = 0 };
+
 RZ_INLINE uintptr_t rz_context_sp(const ucontext_t *context) { return context->uc_mcontext.sp; }
 RZ_INLINE long rz_context_result(const ucontext_t *context) {
   return (long)context->uc_mcontext.regs[0];

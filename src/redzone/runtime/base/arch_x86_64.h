@@ -53,12 +53,30 @@ RZ_INLINE struct rz_range rz_static_tls(uintptr_t descriptor, size_t size) {
   return (struct rz_range){descriptor - size, descriptor + RZ_PAGE};
 }
 
+// The same with no margin. Here the loader's figure includes the descriptor.
+RZ_INLINE struct rz_range rz_exact_static_tls(uintptr_t descriptor, struct rz_tls_sizes sizes) {
+  uintptr_t end = descriptor + sizes.descriptor;
+  return (struct rz_range){end - rz_max(sizes.variables, sizes.descriptor), end};
+}
+
+RZ_INLINE uintptr_t rz_dtv_pointer(uintptr_t descriptor, struct rz_tls_sizes sizes) {
+  (void)sizes;
+  return descriptor + sizeof(uintptr_t);
+}
+
+enum { RZ_OLD_DESCRIPTOR_SIZE = 2304 }; // before glibc 2.34, which tells
+
 // In a loop that waits for another processor.
 RZ_INLINE void rz_pause(void) { _mm_pause(); }
 
 RZ_INLINE uintptr_t rz_context_pc(const ucontext_t *context) {
   return context->uc_mcontext.gregs[REG_RIP];
 }
+enum { RZ_DWARF_FRAME_POINTER = 6 };
+
+// What a function may use below the stack pointer.
+enum { RZ_STACK_SLACK = 128 };
+
 RZ_INLINE uintptr_t rz_context_sp(const ucontext_t *context) {
   return context->uc_mcontext.gregs[REG_RSP];
 }

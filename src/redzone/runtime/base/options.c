@@ -1,44 +1,23 @@
+// Reads the sources of options in their order, and the files that they include.
 #include "base/options.h"
 
+#include "base/option_paths.h"
+#include "base/option_syntax.h"
+#include "base/option_table.h"
 #include "base/real.h"
 #include "base/system.h"
 #include "events.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+enum { ASANS_STACK_DEPTH = 30, DEEPEST_INCLUDE = 16 };
 
-struct rz_files rz_files = {.default_suppressions = ""};
-int rz_report_fd = STDERR_FILENO;
-
-struct rz_options rz_options = {
-#define NUMBER(name, value, ...) .name = (value),
-#include "base/option_rows.h"
-};
-
-static const struct option {
+// Where a text of options comes from.
+struct option_source {
   const char *name;
-  int *value;
-  int greatest;
-  const char *expected;
-  const char *const *choices;
-} option_table[] = {
-#define FLAG(name, value) {#name, &rz_options.name, 1, "0 or 1", NULL},
-#define NUMBER(name, value, greatest) \
-  {#name, &rz_options.name, greatest, "a number from 0 to " #greatest, NULL},
-#define CHOICE(name, ...) \
-  {#name, &rz_options.name, INT32_MAX, "one of " #__VA_ARGS__, \
-   (const char *const[]){__VA_ARGS__, NULL}},
-#include "base/option_rows.h"
+  bool is_ours; // and not one of clang's variables, which may also have other sanitizers' keys
+  int depth;    // of includes
 };
 
-static const char option_names[] =
-#define NUMBER(name, ...) " " #name
-#define CHOICE NUMBER
-#define TEXT NUMBER
-#include "base/option_rows.h"
-    ;
-
-enum { WORD_SIZE = RZ_PATH_SIZE, ASANS_STACK_DEPTH = 30 };
+static char unknown_keys[RZ_PATH_SIZE];
 
 const char *rz_variable(char **environment, const char *name) {
   size_t length = rz_strlen(name);
@@ -48,180 +27,93 @@ const char *rz_variable(char **environment, const char *name) {
   return "";
 }
 
-// Without libc's locale tables, which are not ready this early.
-static bool is_word(const char *text, const char *lower_case) {
-  for (; *lower_case; text++, lower_case++)
-    if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower_case)
-      return false;
-  return !*text;
+static void parse_options(struct option_source source, const char *text);
+
+static void include_options(struct option_source source, const char *path, bool may_be_missing) {
+  if (++source.depth > DEEPEST_INCLUDE)
+    RZ_FAIL(source.name, ": the file of options ", path, " is included in a circle.");
+  const char *text = *path ? rz_read_option_file(source.name, path, may_be_missing) : NULL;
+  if (text)
+    parse_options(source, text);
 }
 
-static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
-static bool is_separator(char c) { return is_blank(c) || c == ':' || c == ','; }
-
-static const char *skip_blanks(const char *text) {
-  while (is_blank(*text))
-    text++;
-  return text;
-}
-
-// Copy a word, which may be quoted and otherwise ends at `stop` or a separator. Returns the rest.
-static const char *take_word(const char *text, char stop, char word[WORD_SIZE]) {
-  char quote = (char)(*text == '"' || *text == '\'' ? *text++ : 0);
-  size_t length = 0;
-  for (; *text && (quote ? *text != quote : *text != stop && !is_separator(*text)); text++)
-    if (length < WORD_SIZE - 1)
-      word[length++] = *text;
-  word[length] = 0;
-  return quote && *text ? text + 1 : text;
-}
-
-// The number that `text` spells, or RZ_UNSET.
-static int parse_value(const char *text) {
-  if (is_word(text, "true") || is_word(text, "yes"))
-    return 1;
-  if (is_word(text, "false") || is_word(text, "no"))
-    return 0;
-  const char *end = text;
-  uint64_t value = rz_parse_number(&end, 10);
-  return *end || end == text || end - text > 9 ? RZ_UNSET : (int)value;
-}
-
-// Put `path` after the folder that `full` starts with, which is `length` bytes long.
-static void join_path(char full[RZ_PATH_SIZE], size_t length, const char *path) {
-  if (length + rz_strlen(path) + 2 > RZ_PATH_SIZE)
-    RZ_FAIL("a path in the options is too long: ", path);
-  if (length)
-    full[length++] = '/';
-  rz_memcpy(full + length, path, rz_strlen(path) + 1);
-}
-
-static void make_absolute(char full[RZ_PATH_SIZE], const char *path) {
-  long size = *path == '/' ? 0 : RZ_SYSCALL(getcwd, full, RZ_PATH_SIZE);
-  join_path(full, size > 0 ? size - 1 : 0, path);
-}
-
-void rz_options_set_log(const char *path) {
-  rz_report_fd = is_word(path, "stdout") ? STDOUT_FILENO : STDERR_FILENO;
-  rz_files.log[0] = 0;
-  if (*path && !is_word(path, "stdout") && !is_word(path, "stderr"))
-    make_absolute(rz_files.log, path);
-}
-
-static bool is_readable(const char *path) { return !RZ_SYSCALL(faccessat, AT_FDCWD, path, R_OK); }
-
-static void add_suppressions(const char *source, const char *path) {
-  if (!*path)
+static void note_unknown_key(struct option_source source, const char *key) {
+  if (rz_options.are_relayed)
     return;
-  if (rz_files.suppression_count == RZ_MOST_SUPPRESSION_FILES)
-    RZ_FAIL(source, ": more than 16 suppression files are named.");
-  char *full = rz_files.suppressions[rz_files.suppression_count++];
-  make_absolute(full, path);
-  if (!is_readable(full) && *path != '/') { // ASan also looks beside the program
-    long length = RZ_SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", full, RZ_PATH_SIZE);
-    while (length > 0)
-      if (full[--length] == '/')
-        break;
-    join_path(full, length > 0 ? length : 0, path);
+  if (source.is_ours)
+    RZ_FAIL(source.name, ": there is no option '", key, "'. The nearest is ", rz_option_like(key),
+            ", and help=1 lists them all.");
+  if (rz_strlen(unknown_keys) + rz_strlen(key) + 1 < sizeof unknown_keys) {
+    rz_path_append(unknown_keys, " ");
+    rz_path_append(unknown_keys, key);
   }
-  if (!is_readable(full))
-    RZ_FAIL(source, ": cannot read the suppression file ", path, ".");
 }
 
-static int parse_choice(const char *text, const char *const choices[]) {
-  for (int i = 0; choices[i]; i++)
-    if (is_word(text, choices[i]))
-      return i;
-  return RZ_UNSET;
-}
-
-static const char *without_alias(const char *key) {
-  static const char *const aliases[][2] = {
-#define ALIAS(alias, name) {#alias, #name},
-#include "base/option_rows.h"
-  };
-  for (size_t i = 0; i < RZ_COUNT(aliases); i++)
-    if (is_word(key, aliases[i][0]))
-      return aliases[i][1];
-  return key;
-}
-
-static bool set_option(const char *source, const char *key, const char *text, bool is_ours) {
-  if (is_word(key, "log_path")) {
+static void apply_option(struct option_source source, const char *key, const char *text) {
+  if (rz_is_word(key, "log_path")) {
     rz_options_set_log(text);
-    rz_files.log_is_clangs = !is_ours && *text;
-    return true;
+    rz_files.log_is_clangs = !source.is_ours && *text;
+  } else if (rz_is_word(key, "suppressions")) {
+    if (source.is_ours || !rz_options.are_relayed)
+      rz_add_suppression_file(source.name, text);
+  } else if (rz_is_word(key, "include") || rz_is_word(key, "include_if_exists")) {
+    include_options(source, text, !rz_is_word(key, "include"));
+  } else if (!rz_option_set(source.name, key, text, source.is_ours)) {
+    note_unknown_key(source, key);
   }
-  if (is_word(key, "suppressions")) {
-    if (is_ours || !rz_options.are_relayed)
-      add_suppressions(source, text);
-    return true;
-  }
-  for (const struct option *option = option_table; option < option_table + RZ_COUNT(option_table);
-       option++) {
-    if (!is_word(without_alias(key), option->name))
-      continue;
-    int value = option->choices ? parse_choice(text, option->choices) : parse_value(text);
-    if (value == RZ_UNSET || value > option->greatest)
-      RZ_FAIL(source, ": ", key, " must be ", option->expected, ", not '", text, "'.");
-    *option->value = value;
-    return true;
-  }
-  return false;
 }
 
-// Clang's variables have many keys that mean nothing here, so only ours is strict about them.
-static void parse_options(const char *source, const char *text, bool is_ours) {
-  static char key[WORD_SIZE];
-  static char value[WORD_SIZE];
+static void parse_options(struct option_source source, const char *text) {
+  static char key[RZ_WORD_SIZE];
+  static char value[RZ_WORD_SIZE];
   while (*text) {
-    if (is_separator(*text)) {
+    if (*text == '#' && source.depth) {
+      while (*text && *text != '\n')
+        text++;
+    } else if (rz_is_option_separator(*text)) {
       text++;
-      continue;
+    } else {
+      text = rz_skip_blanks(rz_take_word(text, '=', key));
+      if (*text++ != '=')
+        RZ_FAIL(source.name, ": '", key,
+                "' has no value. Write key=value, with colons between options.");
+      // Blanks may stand before a value. But in `log_path= help=1` they end an empty one.
+      if (*rz_take_word(rz_skip_blanks(text), '=', value) != '=')
+        text = rz_skip_blanks(text);
+      text = rz_take_word(text, 0, value);
+      apply_option(source, key, value);
     }
-    text = skip_blanks(take_word(text, '=', key));
-    if (*text != '=')
-      RZ_FAIL(source, ": '", key, "' has no value. Write key=value, with colons between options.");
-    text = take_word(skip_blanks(text + 1), 0, value);
-    if (!set_option(source, key, value, is_ours) && is_ours && !rz_options.are_relayed)
-      RZ_FAIL(source, ": there is no option '", key, "'. The options are", option_names, ".");
   }
 }
 
-static void check_choice(char **environment, const char *name, const char *const choices[],
-                         const char *expected) {
-  static char word[WORD_SIZE];
-  const char *text = rz_variable(environment, name);
-  const char *rest = skip_blanks(take_word(skip_blanks(text), 0, word));
-  for (; *choices; choices++)
-    if (!*rest && (!*word || is_word(word, *choices)))
-      return;
-  RZ_FAIL(name, " must be ", expected, ", not '", text, "'.");
+void rz_options_parse(const char *source, const char *text) {
+  parse_options((struct option_source){.name = source}, text ?: "");
 }
-
-void rz_options_parse(const char *source, const char *text) { parse_options(source, text, false); }
 
 void rz_options_parse_variable(char **environment, const char *name) {
   rz_options_parse(name, rz_variable(environment, name));
 }
 
-void rz_add_default_suppressions(const char *text) {
-  size_t kept = rz_strlen(rz_files.default_suppressions);
-  char *all = rz_private_memory(kept + rz_strlen(text) + 2);
-  rz_memcpy(all, rz_files.default_suppressions, kept);
-  if (kept)
-    all[kept++] = '\n';
-  rz_memcpy(all + kept, text, rz_strlen(text));
-  rz_files.default_suppressions = all;
+// Null if there is more than one.
+static const char *only_word_in(const char *text) {
+  static char word[RZ_WORD_SIZE];
+  return *rz_skip_blanks(rz_take_word(rz_skip_blanks(text), 0, word)) ? NULL : word;
+}
+
+static void check_choice(char **environment, const char *name, const char *const choices[],
+                         const char *expected) {
+  const char *word = only_word_in(rz_variable(environment, name));
+  for (; word && *choices; choices++)
+    if (!*word || rz_is_word(word, *choices))
+      return;
+  RZ_FAIL(name, " must be ", expected, ", not '", rz_variable(environment, name), "'.");
 }
 
 bool rz_is_switched_on(char **environment, const char *name) {
-  static char word[WORD_SIZE];
-  const char *text = rz_variable(environment, name);
-  const char *rest = skip_blanks(take_word(skip_blanks(text), 0, word));
-  int value = *word ? parse_value(word) : 0;
-  if (*rest || value == RZ_UNSET)
-    RZ_FAIL(name, " must be 0 or 1, not '", text, "'.");
+  const char *word = only_word_in(rz_variable(environment, name));
+  int64_t value = 0;
+  if (!word || (*word && !rz_parse_option_value(word, &value)) || value < 0)
+    RZ_FAIL(name, " must be 0 or 1, not '", rz_variable(environment, name), "'.");
   return value;
 }
 
@@ -231,7 +123,8 @@ static void parse_all_options(char **environment) {
   rz_on_option_variables(environment);
   int halts = rz_options.halt_on_error;
   rz_options.halt_on_error = RZ_UNSET;
-  parse_options("REDZONE_OPTIONS", rz_variable(environment, "REDZONE_OPTIONS"), true);
+  parse_options((struct option_source){.name = "REDZONE_OPTIONS", .is_ours = true},
+                rz_variable(environment, "REDZONE_OPTIONS"));
   rz_options.halts_everywhere = rz_options.halt_on_error;
   if (rz_options.halts_everywhere == RZ_UNSET)
     rz_options.halt_on_error = halts;
@@ -239,8 +132,9 @@ static void parse_all_options(char **environment) {
 
 void rz_options_init(char **environment) {
   int depth = rz_options.malloc_context_size;
+  rz_files.environment = environment;
   parse_all_options(environment);
-  add_suppressions("REDZONE_SUPPRESSIONS", rz_variable(environment, "REDZONE_SUPPRESSIONS"));
+  rz_add_suppression_file("REDZONE_SUPPRESSIONS", rz_variable(environment, "REDZONE_SUPPRESSIONS"));
   // A rule that was written for ASan may name a frame that only its deeper stacks reach.
   if ((rz_files.suppression_count || *rz_files.default_suppressions) &&
       rz_options.malloc_context_size == depth)
@@ -251,4 +145,8 @@ void rz_options_init(char **environment) {
                "text, json, sarif or asan");
   check_choice(environment, "REDZONE_COLOR", (const char *const[]){"always", "never", "auto", NULL},
                "always, never or auto");
+  if (rz_options.verbosity && *unknown_keys)
+    RZ_SAY("warning: these options are unknown:", unknown_keys);
+  if (rz_options.help && !rz_options.are_relayed)
+    rz_options_print();
 }

@@ -8,6 +8,7 @@ enum { RZ_UNSET = -1 };
 struct rz_options {
 #define NUMBER(name, ...) int name;
 #define CHOICE NUMBER
+#define STRING(name, ...) const char *name;
 #include "base/option_rows.h"
   int halts_everywhere; // halt_on_error as REDZONE_OPTIONS gave it, which overrides all others
   bool keeps_status;    // after findings that the program goes on from
@@ -26,10 +27,21 @@ extern struct rz_files {
   char suppressions[RZ_MOST_SUPPRESSION_FILES][RZ_PATH_SIZE];
   size_t suppression_count;
   const char *default_suppressions;
+  char **environment; // for the patterns in paths
 } rz_files;
 
 // `path` may also be stderr or stdout.
 void rz_options_set_log(const char *path);
+
+// This process's log, or an empty string. The caller may change it until the next call.
+char *rz_log_name(void);
+
+// The executable's file, without its folder.
+const char *rz_program_name(void);
+
+// A path that grows too long ends the program.
+void rz_path_append(char path[RZ_PATH_SIZE], const char *text);
+void rz_path_append_pid(char path[RZ_PATH_SIZE]);
 
 // A bad value, or an unknown key in REDZONE_OPTIONS, ends the program with a message.
 void rz_options_init(char **environment);

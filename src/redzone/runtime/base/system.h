@@ -62,5 +62,16 @@ bool rz_has_prefix(const char *text, const char *prefix);
 // Read the number at `*cursor`, in base 10 or 16, and move the cursor past it.
 uint64_t rz_parse_number(const char **cursor, unsigned base);
 
+// The number's digits, which lie at the end of `buffer`.
+enum { RZ_DIGITS_SIZE = 24 };
+static inline char *rz_digits_of(uint64_t number, unsigned base, char buffer[RZ_DIGITS_SIZE]) {
+  char *first = buffer + RZ_DIGITS_SIZE - 1;
+  *first = 0;
+  do
+    *--first = "0123456789abcdef"[number % base];
+  while (number /= base);
+  return first;
+}
+
 // Like at_quick_exit, but glibc gives such a handler the status.
 int __cxa_at_quick_exit(void (*handler)(void *unused, int status), void *module);

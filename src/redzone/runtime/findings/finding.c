@@ -4,12 +4,15 @@
 #include "base/index.h"
 #include "base/options.h"
 #include "findings/crashes.h"
+#include "findings/debugging.h"
 #include "findings/exit.h"
 #include "findings/handover.h"
+#include "findings/hooks.h"
 #include "findings/images.h"
 #include "findings/reporter.h"
 #include "findings/reporter_process.h"
 #include "findings/suppressions.h"
+#include "findings/symbols.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -25,6 +28,7 @@ static int errno_before_finding;
 static long pid_with_findings; // a child of fork has none of its parent's
 
 void findings_on_start(char **environment) {
+  rz_debugging_init();
   rz_images_keep();
   rz_suppressions_init(environment);
   rz_reporter_init(environment);
@@ -51,6 +55,7 @@ static void flush_held(void) {
 
 void rz_findings_flush(void) {
   flush_held();
+  rz_suppressions_print_used();
   rz_on_ending();
 }
 
@@ -60,6 +65,7 @@ static _Noreturn void halt(bool aborts_by_default) {
   rz_death_callback = NULL; // it may have a bug of its own
   if (callback)
     callback();
+  rz_sleep_for_debugger(rz_options.sleep_before_dying, "before dying");
   bool aborts = rz_options.abort_on_error == RZ_UNSET
                     ? aborts_by_default && rz_options.exitcode == RZ_UNSET
                     : rz_options.abort_on_error;
@@ -123,7 +129,8 @@ void rz_finding_begin_anyway(const char *kind, struct rz_trace stack) {
 
 bool rz_finding_begin_at(const char *kind, struct rz_trace stack, uintptr_t detail) {
   lock_findings(kind);
-  if (!is_new_finding(kind, stack, detail) && !rz_options.halt_on_error) {
+  if (!is_new_finding(kind, stack, detail) && !rz_options.halt_on_error &&
+      rz_options.suppress_equal_pcs) {
     rz_unlock(&rz_finding_lock);
     return false;
   }
@@ -166,9 +173,12 @@ bool rz_finding_end_as(enum rz_ending ending) {
     close_finding();
     return true;
   }
+  bool is_memory_error = !rz_field(rz_record_current(), "check");
+  rz_on_finding(rz_record_current());
   if (__asan_on_error)
     __asan_on_error();
-  rz_reporter_explain(ending != RZ_GO_ON);
+  rz_hooks_run(rz_explain_for_hooks(ending != RZ_GO_ON), is_memory_error);
+  rz_on_finding_shown();
   if (ending != RZ_GO_ON)
     halt(ending == RZ_ABORT);
   pid_with_findings = RZ_SYSCALL(getpid);
@@ -188,6 +198,13 @@ void rz_finding_end_fatally(void) {
   halt(true);
 }
 
+void rz_report_misuse(const char *message) {
+  if (rz_finding_begin("interface-misuse")) {
+    rz_record_text("message", message);
+    rz_finding_end();
+  }
+}
+
 void rz_stack_print(void) {
   uintptr_t pcs[RZ_TRACE_LIMIT];
   if (!rz_is_reporting) // a death callback may ask
@@ -200,4 +217,23 @@ void rz_stack_print(void) {
   rz_reporter_explain(false);
   if (!rz_is_reporting)
     rz_unlock(&rz_finding_lock);
+}
+
+struct rz_inquiry rz_inquiry_begin(void) {
+  struct rz_inquiry inquiry = {.is_nested = rz_is_reporting};
+  if (!inquiry.is_nested) {
+    rz_lock(&rz_finding_lock);
+    rz_is_reporting = true;
+    current_kind = "what the program asked for";
+    errno_before_finding = errno;
+  }
+  rz_named_frames_clear();
+  rz_record_begin("inquiry");
+  return inquiry;
+}
+
+void rz_inquiry_end(const struct rz_inquiry *inquiry) {
+  rz_record_withdraw();
+  if (!inquiry->is_nested)
+    close_finding();
 }

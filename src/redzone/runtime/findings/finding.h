@@ -38,8 +38,23 @@ void rz_finding_cancel(void);
 // For a finding after which the program cannot go on.
 _Noreturn void rz_finding_end_fatally(void);
 
+// The program has broken the contract of a function in <sanitizer/*.h>.
+void rz_report_misuse(const char *message);
+
 // Print the caller's stack, which is no finding.
 void rz_stack_print(void);
+
+// For the rest of the block, a function that answers the program may use symbols, the output and a
+// record of its own, which is open and is never shown. A hook may call it in the middle of a
+// finding.
+#define RZ_INQUIRY \
+  const struct rz_inquiry inquiry __attribute__((cleanup(rz_inquiry_end), unused)) = \
+      rz_inquiry_begin()
+struct rz_inquiry {
+  bool is_nested;
+};
+struct rz_inquiry rz_inquiry_begin(void);
+void rz_inquiry_end(const struct rz_inquiry *inquiry);
 
 // Whether the program went on after a finding, and must not exit with 0.
 bool rz_findings_fail_program(void);

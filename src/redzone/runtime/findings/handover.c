@@ -44,6 +44,19 @@ static void output_memory(bool wants_findings) {
   }
 }
 
+// The fields of report/style.py.
+static void output_style(void) {
+  static const char *const colors[] = {"auto", "always", "never"};
+  rz_output(",\"repeats_all\":%lu,\"style\":{\"dedup_token_length\":%lu,\"print_summary\":%lu,"
+            "\"color\":\"%s\",\"strip_path_prefix\":",
+            (uint64_t)!rz_options.suppress_equal_pcs, (uint64_t)rz_options.dedup_token_length,
+            (uint64_t)rz_options.print_summary, colors[rz_options.color]);
+  rz_json_string(rz_options.strip_path_prefix);
+  rz_output(",\"program\":");
+  rz_json_string(rz_options.log_exe_name ? rz_program_name() : "");
+  rz_output("}");
+}
+
 static void output_settings(const char *log, bool is_last) {
   static char folder[RZ_PATH_SIZE];
   uint64_t terminal_settings[16];
@@ -53,6 +66,7 @@ static void output_settings(const char *log, bool is_last) {
             handover.pid, (uint64_t)is_last, is_terminal, (uint64_t)rz_options.symbolize,
             (uint64_t)rz_options.shows_repeats, (uint64_t)rz_files.log_is_clangs);
   rz_json_string(log);
+  output_style();
   rz_output(",\"folder\":");
   rz_json_string(RZ_SYSCALL(getcwd, folder, sizeof folder) > 0 ? folder : "");
   rz_output("}\n");

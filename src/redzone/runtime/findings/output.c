@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 
 #define OUTPUT_SIZE RZ_MIB
+enum { NO_DESCRIPTOR = INT32_MIN };
 
 static struct {
   char *buffer;
@@ -25,7 +26,16 @@ void rz_output_begin(int fd, bool is_socket) {
   output_stream.used = 0;
 }
 
+void rz_output_begin_text(void) { rz_output_begin(NO_DESCRIPTOR, false); }
+
+const char *rz_output_text(void) {
+  output_stream.buffer[rz_min(output_stream.used, OUTPUT_SIZE - 1)] = 0;
+  return output_stream.buffer;
+}
+
 bool rz_output_flush(void) {
+  if (output_stream.fd == NO_DESCRIPTOR)
+    return true;
   for (size_t done = 0; done < output_stream.used && !output_stream.has_failed;) {
     const char *rest = output_stream.buffer + done;
     size_t size = output_stream.used - done;
@@ -44,7 +54,8 @@ bool rz_output_flush(void) {
 static void output_byte(char byte) {
   if (output_stream.used == OUTPUT_SIZE)
     rz_output_flush();
-  output_stream.buffer[output_stream.used++] = byte;
+  if (output_stream.used < OUTPUT_SIZE)
+    output_stream.buffer[output_stream.used++] = byte;
 }
 
 void rz_output_bytes(const char *bytes, size_t size) {

@@ -7,6 +7,10 @@
 // A socket whose reader has gone raises no SIGPIPE.
 void rz_output_begin(int fd, bool is_socket);
 
+// Instead, gather a string of up to 1 MiB. It lasts until the next output begins.
+void rz_output_begin_text(void);
+const char *rz_output_text(void);
+
 // False if a write has failed since rz_output_begin.
 bool rz_output_flush(void);
 

@@ -12,26 +12,43 @@ static const struct rz_named_frame *frames_to_print(const struct rz_field *stack
   return rz_options.symbolize ? rz_named_frames(stack) : rz_unnamed_frames(stack);
 }
 
-static void print_position(const struct rz_named_frame *frame) {
+const char *rz_plain_path(const char *path) {
+  const char *prefix = rz_options.strip_path_prefix;
+  const char *found = *prefix ? rz_text_find(path, prefix) : NULL;
+  const char *rest = found ? found + rz_strlen(prefix) : path;
+  return found && rz_has_prefix(rest, "./") ? rest + 2 : rest;
+}
+
+void rz_plain_position(const struct rz_named_frame *frame) {
   if (!*frame->file) {
-    rz_output("(%s+0x%lx)", frame->module, frame->offset);
+    rz_output("(%s+0x%lx)", rz_plain_path(frame->module), frame->offset);
     return;
   }
-  rz_output("%s", frame->file);
+  rz_output("%s", rz_plain_path(frame->file));
   if (frame->line)
     rz_output(":%lu", frame->line);
   if (frame->line && frame->column)
     rz_output(":%lu", frame->column);
 }
 
-static void print_stack(const struct rz_field *object, const char *key) {
-  const struct rz_named_frame *frame = frames_to_print(rz_field(object, key));
+static void print_dedup_token(const struct rz_named_frame *frame) {
+  int count = 0;
+  for (; frame && count < rz_options.dedup_token_length; frame = frame->caller, count++)
+    rz_output("%s%s", count ? "--" : "DEDUP_TOKEN: ", frame->function);
+  if (count)
+    rz_output("\n");
+}
+
+void rz_plain_stack(const struct rz_field *object, const char *key) {
+  const struct rz_named_frame *first = frames_to_print(rz_field(object, key));
+  const struct rz_named_frame *frame = first;
   for (uint64_t number = 0; frame; frame = frame->caller, number++) {
     rz_output("    #%lu 0x%012lx%s%s ", number, frame->pc, *frame->function ? " in " : "",
               frame->function);
-    print_position(frame);
+    rz_plain_position(frame);
     rz_output("\n");
   }
+  print_dedup_token(first);
   rz_output("\n");
 }
 
@@ -46,28 +63,36 @@ static void print_creation(const struct rz_field *object, const char *key) {
     return;
   rz_output("Thread T%lu created by T%lu here:\n", thread_in(object, key),
             rz_field_number(thread, "parent"));
-  print_stack(thread, "created");
+  rz_plain_stack(thread, "created");
 }
 
-// The kind of finding, as clang's sanitizers call it.
-static void print_kind(const struct rz_field *record) {
+const char *rz_clangs_name_for(const char *kind) {
   static const char *const names[][2] = {
       {"use-after-free", "heap-use-after-free"},
       {"invalid-free", "bad-free"},
       {"allocation-too-big", "allocation-size-too-big"},
       {"data-race", "data race"},
+      {"invalid-size-query", "bad-malloc_usable_size"},
+      {"memory-limit-exceeded", "rss-limit-exceeded"},
   };
+  for (size_t i = 0; i < RZ_COUNT(names); i++)
+    if (rz_text_equals(kind, names[i][0]))
+      return names[i][1];
+  return kind;
+}
+
+static void print_kind(const struct rz_field *record) {
   const char *kind = rz_field_text(record, "error");
   if (rz_text_equals(kind, "param-overlap"))
     rz_output("%s-", rz_field_text(record, "via"));
   if (rz_text_equals(kind, "deadly-signal"))
     kind = rz_field_text(record, "signal") + rz_strlen("SIG");
-  for (size_t i = 0; i < RZ_COUNT(names); i++)
-    kind = rz_text_equals(kind, names[i][0]) ? names[i][1] : kind;
-  rz_output("%s", kind);
+  rz_output("%s", rz_clangs_name_for(kind));
 }
 
 static void print_summary(const struct rz_field *record, const char *tool) {
+  if (!rz_options.print_summary)
+    return;
   const struct rz_named_frame *at = rz_location_in(frames_to_print(rz_field(record, "stack")));
   rz_output("SUMMARY: %s: ", tool);
   if (rz_field(record, "tags"))
@@ -76,7 +101,7 @@ static void print_summary(const struct rz_field *record, const char *tool) {
     print_kind(record);
   if (at) {
     rz_output(" ");
-    print_position(at);
+    rz_plain_position(at);
     rz_output("%s%s", *at->function ? " in " : "", at->function);
   }
   rz_output("\n");
@@ -97,7 +122,7 @@ static void print_whereabouts(const struct rz_field *record, const struct rz_fie
   rz_output(" %lu-byte region [0x%012lx,0x%012lx)\n", end - begin, begin, end);
 }
 
-static void print_object(const struct rz_field *record) {
+void rz_plain_object(const struct rz_field *record) {
   const struct rz_field *region = rz_field(record, "region");
   if (region)
     print_whereabouts(record, region);
@@ -105,11 +130,11 @@ static void print_object(const struct rz_field *record) {
     bool is_freed = rz_field_number(region, "freed");
     if (is_freed) {
       rz_output("freed by thread T%lu here:\n", thread_in(region, "free_thread"));
-      print_stack(region, "free_stack");
+      rz_plain_stack(region, "free_stack");
     }
     rz_output("%sallocated by thread T%lu here:\n", is_freed ? "previously " : "",
               thread_in(region, "allocation_thread"));
-    print_stack(region, "allocation_stack");
+    rz_plain_stack(region, "allocation_stack");
   } else if (region || *rz_variable_name(record)) {
     const struct rz_field *declared = rz_field(region, "declared");
     declared = declared && declared->type == RZ_FIELD_LIST ? declared->first : declared;
@@ -133,14 +158,14 @@ static void print_side_of_race(const struct rz_field *side, bool is_previous) {
     rz_output("thread T%lu:\n", thread_in(side, "thread"));
   else
     rz_output("main thread:\n");
-  print_stack(side, "stack");
+  rz_plain_stack(side, "stack");
 }
 
 static void print_race(const struct rz_field *record) {
   rz_output("WARNING: %s: data race (pid=%lu)\n", RZ_CLANGS_TOOL, rz_field_number(record, "pid"));
   print_side_of_race(record, false);
   print_side_of_race(rz_field(record, "previous"), true);
-  print_object(record);
+  rz_plain_object(record);
   print_creation(record, "thread");
   print_creation(rz_field(record, "previous"), "thread");
   print_summary(record, RZ_CLANGS_TOOL);
@@ -162,7 +187,7 @@ static void print_operand(const struct rz_field *operand) {
 static void print_failed_check(const struct rz_field *record) {
   const struct rz_named_frame *top = frames_to_print(rz_field(record, "stack"));
   if (top)
-    print_position(top);
+    rz_plain_position(top);
   rz_output(": runtime error: ");
   for (const char *c = rz_field_text(record, "check"); *c; c++)
     rz_output_bytes(*c == '-' ? " " : c, 1);
@@ -174,7 +199,7 @@ static void print_failed_check(const struct rz_field *record) {
   if (rz_field(record, "type"))
     rz_output(", for type %s", rz_field_text(record, "type"));
   rz_output("\n");
-  print_stack(record, "stack");
+  rz_plain_stack(record, "stack");
   print_summary(record, "UndefinedBehaviorSanitizer");
 }
 
@@ -223,12 +248,12 @@ static void print_access(const struct rz_field *record) {
 static void print_error(const struct rz_field *record) {
   print_error_headline(record);
   print_access(record);
-  print_stack(record, "stack");
-  print_object(record);
+  rz_plain_stack(record, "stack");
+  rz_plain_object(record);
   const struct rz_field *related = rz_field(record, "related");
   for (const struct rz_field *each = related ? related->first : NULL; each; each = each->next) {
     rz_output("%s here:\n", rz_field_text(each, "title"));
-    print_stack(each, "stack");
+    rz_plain_stack(each, "stack");
   }
   print_creation(record, "thread");
   print_summary(record, RZ_CLANGS_TOOL);
@@ -245,12 +270,13 @@ static void print_leaks(const struct rz_field *first) {
               rz_field_number(leak, "indirect") == count ? "Indirect" : "Direct",
               rz_field_number(leak, "size"), count);
     rz_named_frames_clear();
-    print_stack(leak, "stack");
+    rz_plain_stack(leak, "stack");
     bytes += rz_field_number(leak, "size");
     blocks += count;
   }
-  rz_output("SUMMARY: %s: %lu byte(s) leaked in %lu allocation(s).\n", RZ_CLANGS_TOOL, bytes,
-            blocks);
+  if (rz_options.print_summary)
+    rz_output("SUMMARY: %s: %lu byte(s) leaked in %lu allocation(s).\n", RZ_CLANGS_TOOL, bytes,
+              blocks);
 }
 
 static void print_finding(const struct rz_field *record) {
@@ -270,13 +296,21 @@ static void print_finding(const struct rz_field *record) {
     print_error(record);
 }
 
+const char *rz_plain_text(const struct rz_field *first) {
+  rz_named_frames_clear();
+  rz_output_begin_text();
+  if (first)
+    print_finding(first);
+  return rz_output_text();
+}
+
 void rz_plain_report(const struct rz_field *first) {
   rz_named_frames_clear();
   const char *foreign = rz_field_text(first, "report"); // already in words
   if (*foreign) {
     rz_output_bytes(foreign, rz_strlen(foreign));
   } else if (rz_text_equals(rz_field_text(first, "error"), "stack-trace")) {
-    print_stack(first, "stack");
+    rz_plain_stack(first, "stack");
   } else {
     print_finding(first);
     rz_output("\n`redzone report FILE` shows the source and hints, from this record:\n");

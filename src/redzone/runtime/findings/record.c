@@ -30,10 +30,12 @@ void rz_record_open(const char *key, char bracket) {
   record_list.tail = &record_list.open->first;
 }
 
-void rz_record_close(char bracket) {
+const struct rz_field *rz_record_close(char bracket) {
   (void)bracket;
+  const struct rz_field *closed = record_list.open;
   record_list.tail = &record_list.open->next;
   record_list.open = record_list.open->parent;
+  return closed;
 }
 
 void rz_record_begin(const char *kind) {
@@ -45,9 +47,16 @@ void rz_record_begin(const char *kind) {
   rz_record_number("pid", RZ_SYSCALL(getpid));
 }
 
-const struct rz_field *rz_record_end(void) {
-  rz_record_close('}');
-  return record_list.latest;
+const struct rz_field *rz_record_end(void) { return rz_record_close('}'); }
+
+void rz_record_withdraw(void) {
+  const struct rz_field *withdrawn = record_list.latest;
+  record_list.latest = record_list.open = NULL;
+  for (record_list.tail = &record_list.first; *record_list.tail != withdrawn;) {
+    record_list.latest = *record_list.tail;
+    record_list.tail = &record_list.latest->next;
+  }
+  *record_list.tail = NULL;
 }
 
 const struct rz_field *rz_record_current(void) { return record_list.latest; }

@@ -34,6 +34,7 @@ struct rz_field {
 
 void rz_record_begin(const char *kind);
 const struct rz_field *rz_record_end(void);
+void rz_record_withdraw(void); // in place of its end
 
 // The first of those that were written since the last rz_records_clear.
 const struct rz_field *rz_records(void);
@@ -49,7 +50,7 @@ const struct rz_field *rz_record_current(void);
 
 // `bracket` is one of { [ to open, and of } ] to close.
 void rz_record_open(const char *key, char bracket);
-void rz_record_close(char bracket);
+const struct rz_field *rz_record_close(char bracket);
 
 void rz_record_text(const char *key, const char *text);
 void rz_record_number(const char *key, uint64_t number);

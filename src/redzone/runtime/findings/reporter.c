@@ -68,23 +68,9 @@ static void leave_for_test(void) {
   RZ_SYSCALL(close, fd);
 }
 
-// LOG_PATH.PID, or an empty string.
-static char *log_name(void) {
-  static char name[RZ_PATH_SIZE + RZ_DIGITS_SIZE];
-  size_t length = rz_strlen(rz_files.log);
-  rz_memcpy(name, rz_files.log, length + 1);
-  if (length) {
-    char buffer[RZ_DIGITS_SIZE];
-    const char *pid = rz_digits_of(RZ_SYSCALL(getpid), 10, buffer);
-    name[length] = '.';
-    rz_memcpy(name + length + 1, pid, rz_strlen(pid) + 1);
-  }
-  return name;
-}
-
 // It makes the folders if need be. Negative if there is no log, or it is out of reach.
 static int open_log(void) {
-  char *name = log_name();
+  char *name = rz_log_name();
   int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
   int fd = *name ? (int)RZ_SYSCALL(openat, AT_FDCWD, name, flags, 0666) : -1;
   if (fd != -ENOENT)
@@ -114,7 +100,7 @@ void rz_reporter_bypass(void) {
 
 void rz_reporter_explain(bool is_last) {
   uint64_t mask = rz_signals_hold(); // a handler's finding would come in the middle of this one
-  if (rz_handover(reporter_environment, log_name(), is_last))
+  if (rz_handover(reporter_environment, rz_log_name(), is_last))
     rz_records_clear();
   else
     rz_reporter_bypass();

@@ -87,11 +87,12 @@ static const char *problem_with(const struct rz_rule *rule, enum rz_rule_use use
   if (use != RZ_RULE_UNKNOWN)
     return NULL;
   return "a rule starts with leak:, race:, type:, call-stack-contains:, function-name-matches:, "
-         "odr_violation: or a UBSan check. Memory errors can't be suppressed: use an ignore list.";
+         "odr_violation:, interceptor_name:, interceptor_via_fun:, interceptor_via_lib: or a UBSan "
+         "check. For the accesses of your own code, use an ignore list.";
 }
 
 static bool parse_rule_source(const struct rule_source *source, rz_rule_judge *judge,
-                              const char *consequence, const struct rz_rule **first) {
+                              const char *consequence, struct rz_rule **first) {
   enum { LONGEST_QUOTED = 200 };
   char buffer[RZ_DIGITS_SIZE];
   size_t number = 0;
@@ -114,9 +115,6 @@ static bool parse_rule_source(const struct rule_source *source, rz_rule_judge *j
              consequence);
       return false;
     }
-    if (use == RZ_RULE_FUTILE)
-      RZ_SAY("warning: ", source->name, ":", where, ": ", rule->kind,
-             " has no effect, as memory errors can't be suppressed.");
     if (use == RZ_RULE_APPLIES) {
       rule->next = *first;
       *first = rule;
@@ -125,7 +123,7 @@ static bool parse_rule_source(const struct rule_source *source, rz_rule_judge *j
   return true;
 }
 
-bool rz_rules_parse(rz_rule_judge *judge, const char *consequence, const struct rz_rule **first) {
+bool rz_rules_parse(rz_rule_judge *judge, const char *consequence, struct rz_rule **first) {
   for (size_t i = 0; i < rule_source_count; i++) {
     const struct rule_source *source = &rule_sources[i];
     if (source->problem)

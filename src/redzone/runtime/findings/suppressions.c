@@ -125,20 +125,55 @@ static bool matches_class(const struct rz_rule *rule, const struct rz_field *rec
 }
 
 // A rule may also name a group of checks, as `shift` does for shift-base and shift-exponent.
-static bool matches_check(const struct rz_rule *rule, const struct rz_field *record) {
-  const char *check = rz_field_text(record, "check");
+static bool names_check(const struct rz_rule *rule, const char *check) {
   return rz_has_prefix(check, rule->kind) &&
-         (!check[rz_strlen(rule->kind)] || check[rz_strlen(rule->kind)] == '-') &&
+         (!check[rz_strlen(rule->kind)] || check[rz_strlen(rule->kind)] == '-');
+}
+
+static bool matches_check(const struct rz_rule *rule, const struct rz_field *record) {
+  return (names_check(rule, rz_field_text(record, "check")) ||
+          names_check(rule, rz_field_text(record, "other_check"))) &&
          matches_top(rule, record);
 }
 
+static bool matches_double_check(const struct rz_rule *rule, const struct rz_field *record) {
+  return rz_field(record, "other_check") && matches_top(rule, record);
+}
+
+// An invalid access that libc would make for its caller. A bad free is none, nor is a race.
+static bool is_libcs_access(const struct rz_field *record) {
+  const char *access = rz_field_text(record, "access");
+  return rz_field(record, "via") && !rz_field(record, "previous") &&
+         !rz_field(record, "access_type") &&
+         (rz_text_equals(access, "read") || rz_text_equals(access, "write"));
+}
+
+static bool matches_interceptor(const struct rz_rule *rule, const struct rz_field *record) {
+  return is_libcs_access(record) && matches_callee(rule, record);
+}
+
+static bool matches_its_caller(const struct rz_rule *rule, const struct rz_field *record) {
+  return is_libcs_access(record) && matches_any_function(rule, record);
+}
+
+static bool matches_its_library(const struct rz_rule *rule, const struct rz_field *record) {
+  const struct rz_named_frame *frame = is_libcs_access(record) ? top_frame_of(record) : NULL;
+  while (frame && !rz_rule_matches(rule, frame->module))
+    frame = frame->caller;
+  return frame;
+}
+
 static const struct rule_kind {
-  const char *names; // each between spaces
-  const char *finding;
+  const char *names;   // each between spaces
+  const char *finding; // null for any
   rule_test *test;
 } rule_kinds[] = {
     {" leak ", "memory-leak", matches_stack},
     {" odr_violation ", "odr-violation", matches_variable},
+    {" interceptor_name ", NULL, matches_interceptor},
+    {" interceptor_via_fun ", NULL, matches_its_caller},
+    {" interceptor_via_lib ", NULL, matches_its_library},
+    {" alloc_dealloc_mismatch ", "alloc-dealloc-mismatch", matches_any_function},
     {" race ", "data-race", matches_anything},
     {" race_top ", "data-race", matches_top},
     {" called_from_lib ", "data-race", matches_calling_module},
@@ -149,6 +184,8 @@ static const struct rule_kind {
     {" type ", "type-aliasing-violation", matches_type},
     {" type ", "type-aliasing-violation", matches_stack},
     {" undefined ", "undefined-behavior", matches_top},
+    {" implicit-signed-integer-truncation,implicit-integer-sign-change ", "undefined-behavior",
+     matches_double_check},
     {" vptr_check ", "undefined-behavior", matches_class},
     {" alignment bool bounds builtin enum float-cast-overflow float-divide-by-zero function "
      "implicit-integer-sign-change implicit-signed-integer-truncation "
@@ -170,16 +207,13 @@ static enum rz_rule_use use_of_rule(const char *kind) {
   for (size_t i = 0; i < RZ_COUNT(rule_kinds); i++)
     if (is_among_words(rule_kinds[i].names, kind))
       return RZ_RULE_APPLIES;
-  if (is_among_words(" mutex thread signal deadlock ", kind))
-    return RZ_RULE_FOREIGN;
-  if (is_among_words(" interceptor_name interceptor_via_fun interceptor_via_lib "
-                     "alloc_dealloc_mismatch ",
+  if (is_among_words(" mutex thread signal deadlock cfi invalid-objc-cast check consistency ",
                      kind))
-    return RZ_RULE_FUTILE;
+    return RZ_RULE_FOREIGN;
   return RZ_RULE_UNKNOWN;
 }
 
-static const struct rz_rule *rules_in_force;
+static struct rz_rule *rules_in_force;
 static bool are_rules_parsed;
 
 void rz_suppressions_init(char **environment) {
@@ -196,9 +230,25 @@ bool rz_is_suppressed(const struct rz_field *record) {
   rz_named_frames_clear();
   stacks_in_question_count = 0;
   for (const struct rule_kind *kind = rule_kinds; kind < rule_kinds + RZ_COUNT(rule_kinds); kind++)
-    if (rz_text_equals(rz_field_text(record, "error"), kind->finding))
-      for (const struct rz_rule *rule = rules_in_force; rule; rule = rule->next)
-        if (is_among_words(kind->names, rule->kind) && kind->test(rule, record))
+    if (!kind->finding || rz_text_equals(rz_field_text(record, "error"), kind->finding))
+      for (struct rz_rule *rule = rules_in_force; rule; rule = rule->next)
+        if (is_among_words(kind->names, rule->kind) && kind->test(rule, record)) {
+          rule->uses += rz_field_number(record, "count") ?: 1;
           return true;
+        }
   return false;
+}
+
+void rz_suppressions_print_used(void) {
+  bool is_first = true;
+  for (struct rz_rule *rule = rules_in_force; rule && rz_options.print_suppressions;
+       rule = rule->next) {
+    size_t uses = atomic_exchange(&rule->uses, 0);
+    char buffer[RZ_DIGITS_SIZE];
+    if (uses && is_first)
+      RZ_SAY("Suppressions used:");
+    if (uses)
+      RZ_SAY("  ", rz_digits_of(uses, 10, buffer), " ", rule->kind, ":", rule->pattern);
+    is_first &= !uses;
+  }
 }

@@ -10,3 +10,6 @@ void rz_suppressions_init(char **environment);
 
 // For whoever may write records.
 bool rz_is_suppressed(const struct rz_field *record);
+
+// If print_suppressions is set, those that have matched since the last call.
+void rz_suppressions_print_used(void);

@@ -34,14 +34,3 @@ static inline int rz_bytes_compare(const void *a, const void *b, size_t size) {
       return *x - *y;
   return 0;
 }
-
-// The number's digits, which lie at the end of `buffer`.
-enum { RZ_DIGITS_SIZE = 24 };
-static inline char *rz_digits_of(uint64_t number, unsigned base, char buffer[RZ_DIGITS_SIZE]) {
-  char *first = buffer + RZ_DIGITS_SIZE - 1;
-  *first = 0;
-  do
-    *--first = "0123456789abcdef"[number % base];
-  while (number /= base);
-  return first;
-}

@@ -2,18 +2,18 @@
 
 #include "base/options.h"
 #include "base/real.h"
-#include "findings/finding.h"
+#include "heap/limits.h"
 #include "heap/observers.h"
 #include "heap/pinned.h"
 #include "heap/recycle.h"
+#include "heap/refusals.h"
 #include "heap/sparse.h"
 #include "heap/sweep.h"
+#include "heap/tuning.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 
-// New memory starts with a pattern, so that a missing terminator shows and old pointers are gone.
-enum { FILL_BYTE = 0xbe, FILL_LIMIT = 4096, REUSED_FILL_LIMIT = 128 * 1024 };
+enum { REUSED_FILL_LIMIT = 128 * 1024 };
 
 // Beyond this the padding would waste most of a slot.
 enum { LARGEST_SMALL_ALIGNMENT = 4096 };
@@ -86,6 +86,8 @@ static RZ_NOINLINE bool advance_window(struct rz_heap_thread *cache, unsigned cl
       first = 0;
     }
     window->available = rz_span_match(window->span, first, RZ_SLOT_AVAILABLE);
+    if (!first && class->margin + RZ_HEADER_SIZE < rz_least_red_zone)
+      window->available &= ~(uint64_t)1; // the first slot widens the margin
     if (window->available) {
       cache->allocated_bytes += (size_t)__builtin_popcountl(window->available) * class->slot_size;
       window->states = rz_span_states(window->span) + first;
@@ -154,7 +156,7 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   if (request.zeroed)
     fill_small(begin, request.size, 0);
   else if (RZ_HEAP_RED_ZONES)
-    fill_small(begin, rz_min(request.size, FILL_LIMIT), FILL_BYTE);
+    fill_small(begin, rz_min(request.size, RZ_FILL_LIMIT), RZ_FILL_BYTE);
   rz_on_block_allocated(slot, slot_size, begin, request.size);
   begin = rz_ask_block_pointer(&header, (struct rz_header *)slot, request.size, slot_size, begin);
   *(struct rz_header *)slot = header;
@@ -195,8 +197,8 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   uintptr_t begin = rz_align_up(slot.begin + zone, alignment);
   span->block = (struct rz_range){begin, begin + request.size};
   if (!request.zeroed)
-    rz_memset((void *)begin, FILL_BYTE,
-              rz_min(request.size, taken.is_untouched ? FILL_LIMIT : REUSED_FILL_LIMIT));
+    rz_memset((void *)begin, RZ_FILL_BYTE,
+              rz_min(request.size, taken.is_untouched ? RZ_FILL_LIMIT : REUSED_FILL_LIMIT));
   else if (!taken.is_untouched && request.size >= RELEASE_FROM)
     rz_zero(begin, request.size);
   else if (!taken.is_untouched)
@@ -213,26 +215,21 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   return block;
 }
 
-static RZ_COLD void refuse_request(struct rz_request request) {
-  if (!rz_options.allocator_may_return_null && rz_finding_begin("allocation-too-big")) {
-    rz_record_text("via", request.via);
-    rz_record_number("size", request.size);
-    rz_finding_end();
-  }
-  errno = ENOMEM;
-}
-
 static RZ_NOINLINE void *allocate_any(struct rz_request request) {
   struct rz_thread *thread = rz_thread_borrow();
   size_t alignment = rz_max(request.alignment, RZ_MIN_ALIGNMENT);
   bool is_small = alignment <= LARGEST_SMALL_ALIGNMENT &&
                   request.size <= RZ_LARGEST_SMALL + RZ_MIN_ALIGNMENT - alignment;
-  void *block = is_small ? allocate_small(thread, request, alignment)
-                         : allocate_large(thread, request, alignment);
+  void *block = NULL;
+  if (!rz_is_over_soft_limit)
+    block = is_small ? allocate_small(thread, request, alignment)
+                     : allocate_large(thread, request, alignment);
+  if (block && rz_heap_takes_slow_paths)
+    rz_tuning_apply_to_new(thread, block, request);
   rz_thread_give_back(thread);
   if (!block)
-    refuse_request(request);
-  else if (rz_observer_count)
+    rz_refuse_size(request);
+  else if (rz_heap_takes_slow_paths)
     rz_observe_allocation(block, request.size);
   return block;
 }
@@ -241,27 +238,12 @@ static RZ_NOINLINE void *allocate_any(struct rz_request request) {
 RZ_ALWAYS_INLINE void *rz_allocate(struct rz_request request) {
   struct rz_thread *thread = rz_self;
   if (RZ_LIKELY(thread && request.size <= RZ_LARGEST_SMALL && !request.alignment &&
-                !rz_observer_count)) {
+                !rz_heap_takes_slow_paths)) {
     void *block = allocate_small(thread, request, RZ_MIN_ALIGNMENT);
     if (RZ_LIKELY(block))
       return block;
   }
   return allocate_any(COPY_OF(request));
-}
-
-static RZ_COLD void report_bad_free(const char *kind, uintptr_t address,
-                                    struct rz_request request) {
-  if (!rz_finding_begin(kind))
-    return;
-  rz_record_text("access", "free");
-  rz_record_text("via", request.via);
-  rz_record_address("address", address);
-  if (request.size)
-    rz_record_number("size", request.size);
-  if (request.alignment)
-    rz_record_number("alignment", request.alignment);
-  rz_ask_describes(address);
-  rz_finding_end();
 }
 
 RZ_INLINE bool points_to(uintptr_t pointer, struct rz_block block) {
@@ -280,7 +262,7 @@ static RZ_COLD void report_not_live(uintptr_t pointer, struct rz_request request
   uintptr_t address = rz_ask_address_of(pointer);
   bool was_block = rz_block_at(address).begin == address && address &&
                    (rz_ask_may_be_freed(address) || rz_is_sealed(address));
-  report_bad_free(was_block ? "double-free" : "invalid-free", address, request);
+  rz_report_bad_free(was_block ? "double-free" : "invalid-free", address, request);
 }
 
 RZ_INLINE bool is_same_type(struct rz_block block, struct rz_request request) {
@@ -325,21 +307,25 @@ static void retire_large(struct rz_thread *thread, struct rz_block block, rz_tra
 
 static RZ_NOINLINE void free_any(uintptr_t pointer, struct rz_request request) {
   uintptr_t address = rz_ask_address_of(pointer);
-  if (rz_observer_count)
-    rz_observe_free((void *)pointer);
+  if (rz_heap_takes_slow_paths && !rz_observe_free((void *)pointer))
+    return;
   struct rz_thread *thread = rz_thread_borrow();
-  rz_trace_id trace = trace_of_free(thread, request);
+  rz_trace_id trace = rz_options.fast_unwind_on_malloc
+                          ? trace_of_free(thread, request)
+                          : rz_thread_trace_slowly(thread, request.frame);
   struct rz_block block = rz_block_at(address);
   if (is_live_block(block, pointer)) {
     if (block.header->family != request.family) {
       if (rz_options.alloc_dealloc_mismatch)
-        report_bad_free("alloc-dealloc-mismatch", address, request);
+        rz_report_bad_free("alloc-dealloc-mismatch", address, request);
     } else if (!is_same_type(block, request) && rz_options.new_delete_type_mismatch) {
-      report_bad_free("new-delete-type-mismatch", address, request);
+      rz_report_bad_free("new-delete-type-mismatch", address, request);
     }
   }
-  if (is_live_block(block, pointer))
+  if (is_live_block(block, pointer)) {
     rz_on_block_freeing(request.via, rz_block_range(block), trace);
+    rz_tuning_apply_to_freed((void *)pointer, block.size);
+  }
   if (!is_live_block(block, pointer) || !claim_block(block))
     report_not_live(pointer, request);
   else if (rz_span_at(address)->class != RZ_CLASS_LARGE)
@@ -352,7 +338,7 @@ static RZ_NOINLINE void free_any(uintptr_t pointer, struct rz_request request) {
 RZ_ALWAYS_INLINE void rz_free(void *pointer, struct rz_request request) {
   uintptr_t address = rz_ask_address_of((uintptr_t)pointer);
   struct rz_thread *thread = rz_self;
-  if (RZ_LIKELY(thread && rz_in_small_span(address) && !rz_observer_count)) {
+  if (RZ_LIKELY(thread && rz_in_small_span(address) && !rz_heap_takes_slow_paths)) {
     __builtin_prefetch((const char *)pointer - RZ_HEADER_SIZE, 1);
     rz_trace_id trace = trace_of_free(thread, request);
     struct rz_block block = rz_small_block_at(address);
@@ -376,7 +362,8 @@ RZ_ALWAYS_INLINE void *rz_reallocate(void *pointer, struct rz_request request) {
   struct rz_request release = {.via = request.via, .frame = request.frame};
   struct rz_block old = pointer ? block_at((uintptr_t)pointer) : (struct rz_block){0};
   void *block = NULL;
-  if (!pointer || (request.size && is_live_block(old, (uintptr_t)pointer))) {
+  bool only_frees = !request.size && rz_options.allocator_frees_and_returns_null_on_realloc_zero;
+  if (!pointer || (!only_frees && is_live_block(old, (uintptr_t)pointer))) {
     block = rz_allocate(request);
     if (!block || !pointer)
       return block;
@@ -386,7 +373,11 @@ RZ_ALWAYS_INLINE void *rz_reallocate(void *pointer, struct rz_request request) {
   return block;
 }
 
-size_t rz_allocated_size(const void *pointer) {
+size_t rz_allocated_size(const char *via, const void *pointer) {
   struct rz_block block = block_at((uintptr_t)pointer);
-  return is_live_block(block, (uintptr_t)pointer) ? block.size : 0;
+  if (is_live_block(block, (uintptr_t)pointer))
+    return block.size;
+  if (RZ_HEAP_RED_ZONES && pointer && rz_options.check_malloc_usable_size)
+    rz_report_bad_size_query(via, (uintptr_t)pointer);
+  return 0;
 }

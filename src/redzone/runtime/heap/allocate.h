@@ -3,6 +3,9 @@
 
 #include "heap/block.h"
 
+// New memory starts with a pattern, so that a missing terminator shows and old pointers are gone.
+enum { RZ_FILL_BYTE = 0xbe, RZ_FILL_LIMIT = 4096 };
+
 // A call from the program. Zero stands for what the call does not say. It has no padding, which
 // would keep the compiler from holding it in registers.
 struct rz_request {
@@ -26,8 +29,8 @@ void rz_free(void *pointer, struct rz_request request);
 // Always moves the block, so that a stale pointer to the old one is caught.
 void *rz_reallocate(void *pointer, struct rz_request request);
 
-// 0 for a pointer that is not the start of a live block.
-size_t rz_allocated_size(const void *pointer);
+// 0 for a pointer that is not the start of a live block, which may also be a finding of `via`'s.
+size_t rz_allocated_size(const char *via, const void *pointer);
 
 // Spans that have available slots and no owner, by class. rz_spans_lock guards them.
 extern struct rz_span *rz_spans_with_room[RZ_CLASS_LIMIT];

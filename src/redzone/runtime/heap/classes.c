@@ -6,6 +6,9 @@
 struct rz_class rz_classes[RZ_CLASS_LIMIT];
 uint8_t rz_class_by_size[RZ_LARGEST_SMALL / RZ_MIN_ALIGNMENT + 1];
 
+size_t rz_least_red_zone = RZ_HEADER_SIZE;
+static size_t widest_red_zone = RZ_WIDEST_RED_ZONE;
+
 // No narrower than ASan's, so that no jump which it catches gets past us.
 size_t rz_red_zone_for(size_t size) {
   static const size_t largest_size[] = {48, 96, 448, 3968, 16128, 32256, 64512};
@@ -14,7 +17,7 @@ size_t rz_red_zone_for(size_t size) {
     return zone;
   for (size_t i = 0; i < RZ_COUNT(largest_size) && size > largest_size[i]; i++)
     zone *= 2;
-  return zone;
+  return rz_max(rz_min(zone, widest_red_zone), rz_least_red_zone);
 }
 
 static void choose_states(struct rz_class *class) {
@@ -41,8 +44,17 @@ void rz_classes_init(void) {
   unsigned class = RZ_CLASS_LARGE;
   choose_states(&rz_classes[class]);
   for (size_t size = 0; size <= RZ_LARGEST_SMALL; size += RZ_MIN_ALIGNMENT) {
-    if (size + rz_red_zone_for(size) > rz_classes[class].slot_size)
-      rz_classes[++class] = new_class(size);
+    while (size + rz_red_zone_for(size) > rz_classes[class].slot_size)
+      if (!rz_classes[++class].slot_size) // one that exists may have spans
+        rz_classes[class] = new_class(size);
     rz_class_by_size[size / RZ_MIN_ALIGNMENT] = class;
   }
+}
+
+void rz_classes_set_red_zones(size_t least, size_t widest) {
+  if (least <= rz_least_red_zone && widest == widest_red_zone)
+    return;
+  rz_least_red_zone = rz_max(rz_align_up(least, RZ_MIN_ALIGNMENT), RZ_HEADER_SIZE);
+  widest_red_zone = rz_align_up(widest, RZ_MIN_ALIGNMENT);
+  rz_classes_init();
 }

@@ -7,6 +7,7 @@
 enum {
   RZ_MIN_ALIGNMENT = 16,
   RZ_HEADER_SIZE = 16,
+  RZ_WIDEST_RED_ZONE = 2048,
   RZ_SMALLEST_SLOT = 32,
   RZ_LARGEST_SMALL = 31 * 1024, // a larger block gets a span of its own
   RZ_CLASS_LIMIT = 96,
@@ -28,6 +29,10 @@ extern struct rz_class rz_classes[RZ_CLASS_LIMIT];
 extern uint8_t rz_class_by_size[RZ_LARGEST_SMALL / RZ_MIN_ALIGNMENT + 1];
 
 void rz_classes_init(void);
+
+// From now on, keep each red zone within these bounds. Blocks that exist stay as they are.
+void rz_classes_set_red_zones(size_t least, size_t widest);
+extern size_t rz_least_red_zone;
 
 // The least distance from a block of this size to its neighbours.
 size_t rz_red_zone_for(size_t size);

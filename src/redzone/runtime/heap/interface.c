@@ -1,9 +1,16 @@
 // The questions of <sanitizer/allocator_interface.h>.
 #include "heap/allocate.h"
-#include "heap/scan.h"
+#include "heap/statistics.h"
+#include "heap/sweep.h"
+
+RZ_EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t size) { return size; }
 
 RZ_EXPORT size_t __sanitizer_get_allocated_size(const void *pointer) {
-  return rz_allocated_size(pointer);
+  return rz_allocated_size("__sanitizer_get_allocated_size", pointer);
+}
+
+RZ_EXPORT size_t __sanitizer_get_allocated_size_fast(const void *pointer) {
+  return rz_allocated_size("__sanitizer_get_allocated_size_fast", pointer);
 }
 
 RZ_EXPORT int __sanitizer_get_ownership(uintptr_t pointer) {
@@ -20,12 +27,14 @@ RZ_EXPORT uintptr_t __sanitizer_get_allocated_begin(uintptr_t pointer) {
 }
 
 RZ_EXPORT size_t __sanitizer_get_current_allocated_bytes(void) {
-  size_t total = 0;
-  rz_lock(&rz_scan_lock);
-  for (struct rz_span *span = rz_span_next(NULL); span; span = rz_span_next(span))
-    for (size_t i = 0; i < rz_span_slots(span); i++)
-      if (rz_span_states(span)[i] == RZ_SLOT_LIVE)
-        total += rz_span_block(span, i).size;
-  rz_unlock(&rz_scan_lock);
-  return total;
+  return rz_heap_totals().live_bytes;
+}
+
+RZ_EXPORT size_t __sanitizer_get_heap_size(void) { return rz_units_used * RZ_UNIT; }
+RZ_EXPORT size_t __sanitizer_get_free_bytes(void) { return rz_heap_totals().available_bytes; }
+RZ_EXPORT size_t __sanitizer_get_unmapped_bytes(void) { return rz_heap_totals().decommitted_bytes; }
+RZ_EXPORT void __sanitizer_purge_allocator(void) { rz_sweep_and_release(); }
+
+RZ_EXPORT void __sanitizer_print_memory_profile(size_t percent, size_t most_stacks) {
+  rz_heap_print_profile(percent, most_stacks);
 }

@@ -2,6 +2,7 @@
 #include "base/real.h"
 #include "events.h"
 #include "heap/allocate.h"
+#include "heap/refusals.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -24,6 +25,8 @@ RZ_REPLACE(void *, reallocarray, void *pointer, size_t count, size_t size) {
 
 // glibc rounds an alignment up to a power of two.
 static RZ_NOINLINE void *allocate_aligned(struct rz_request request) {
+  if (request.alignment && !rz_is_power_of_two(request.alignment))
+    rz_refuse_alignment(request);
   if (request.alignment > SIZE_MAX / 2 + 1) {
     errno = EINVAL;
     return NULL;
@@ -38,18 +41,23 @@ RZ_REPLACE(void *, memalign, size_t alignment, size_t size) {
 }
 
 RZ_REPLACE(void *, aligned_alloc, size_t alignment, size_t size) {
+  struct rz_request request = RZ_REQUEST("aligned_alloc", .size = size, .alignment = alignment);
+  if (!rz_is_power_of_two(alignment) || size % alignment) // C11 allows neither
+    rz_refuse_alignment(request);
   if (__GLIBC_PREREQ(2, 38) && !rz_is_power_of_two(alignment)) {
     errno = EINVAL;
     return NULL;
   }
-  return allocate_aligned(RZ_REQUEST("aligned_alloc", .size = size, .alignment = alignment));
+  return allocate_aligned(request);
 }
 
 RZ_REPLACE(int, posix_memalign, void **result, size_t alignment, size_t size) {
-  if (!rz_is_power_of_two(alignment) || alignment < sizeof(void *))
+  struct rz_request request = RZ_REQUEST("posix_memalign", .size = size, .alignment = alignment);
+  if (!rz_is_power_of_two(alignment) || alignment < sizeof(void *)) {
+    rz_refuse_alignment(request);
     return EINVAL;
-  void *block =
-      allocate_aligned(RZ_REQUEST("posix_memalign", .size = size, .alignment = alignment));
+  }
+  void *block = allocate_aligned(request);
   if (!block)
     return ENOMEM;
   rz_on_access("posix_memalign", (uintptr_t)result, sizeof *result, true);
@@ -66,4 +74,6 @@ RZ_REPLACE(void *, pvalloc, size_t size) {
   return allocate_aligned(RZ_REQUEST("pvalloc", .size = rounded, .alignment = RZ_PAGE));
 }
 
-RZ_REPLACE(size_t, malloc_usable_size, void *pointer) { return rz_allocated_size(pointer); }
+RZ_REPLACE(size_t, malloc_usable_size, void *pointer) {
+  return rz_allocated_size("malloc_usable_size", pointer);
+}

@@ -4,9 +4,11 @@
 
 #include "base/base.h"
 
-// While there are any, the heap takes its slow paths.
-extern size_t rz_observer_count;
+// There are such functions, or an option is set that the fast paths do not test.
+extern bool rz_heap_takes_slow_paths;
 
 void rz_observers_init(void);
 void rz_observe_allocation(const void *block, size_t size);
-void rz_observe_free(const void *block);
+
+// False if the program wants the block left as it is.
+bool rz_observe_free(const void *block);

@@ -5,20 +5,25 @@
 
 struct rz_lock rz_scan_lock;
 
-static void scan_thread(struct rz_scanner *scanner, struct rz_thread *thread, uintptr_t sp) {
-  rz_scan(scanner,
-          (struct rz_range){(uintptr_t)&thread->argument, (uintptr_t)(&thread->argument + 1)});
-  struct rz_range signal_stack = {(uintptr_t)thread->signal_stack,
-                                  (uintptr_t)thread->signal_stack + RZ_SIGNAL_STACK_SIZE};
-  if (thread->signal_stack && rz_range_has(signal_stack, sp))
-    rz_scan(scanner, (struct rz_range){sp, signal_stack.end});
-  rz_on_scan_thread(thread, scanner);
+void rz_scan_registers(struct rz_scanner *scanner, const struct rz_stack_top *top) {
+  rz_scan(scanner, (struct rz_range){(uintptr_t)&top->registers, (uintptr_t)(&top->registers + 1)});
 }
 
-void rz_scan_private_roots(struct rz_scanner *scanner, const struct rz_stack_top *top) {
-  rz_scan(scanner, (struct rz_range){(uintptr_t)&top->registers, (uintptr_t)(&top->registers + 1)});
+void rz_scan_thread_arguments(struct rz_scanner *scanner) {
   RZ_FOR_EACH_THREAD (thread) {
-    scan_thread(scanner, thread, thread == rz_self ? top->sp : RZ_LOAD(thread->stopped_at));
+    rz_scan(scanner,
+            (struct rz_range){(uintptr_t)&thread->argument, (uintptr_t)(&thread->argument + 1)});
+  }
+}
+
+void rz_scan_private_stacks(struct rz_scanner *scanner, const struct rz_stack_top *top) {
+  RZ_FOR_EACH_THREAD (thread) {
+    uintptr_t sp = thread == rz_self ? top->sp : RZ_LOAD(thread->stopped_at);
+    struct rz_range signal_stack = {(uintptr_t)thread->signal_stack,
+                                    (uintptr_t)thread->signal_stack + RZ_SIGNAL_STACK_SIZE};
+    if (thread->signal_stack && rz_range_has(signal_stack, sp))
+      rz_scan(scanner, (struct rz_range){sp, signal_stack.end});
+    rz_on_scan_thread(thread, scanner);
   }
 }
 

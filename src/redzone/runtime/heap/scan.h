@@ -23,8 +23,13 @@ RZ_INLINE void rz_scan(struct rz_scanner *scanner, struct rz_range range) {
   scanner->visit(scanner, (const uintptr_t *)begin, (range.end - begin) / sizeof(uintptr_t));
 }
 
-// The program's data that lies in the runtime's own memory, and the scanning thread's registers.
-void rz_scan_private_roots(struct rz_scanner *scanner, const struct rz_stack_top *top);
+// The scanning thread's.
+void rz_scan_registers(struct rz_scanner *scanner, const struct rz_stack_top *top);
+
+// The program's data that lies in the runtime's own memory: what threads that have yet to start
+// were given, and frames on signal stacks or off any stack.
+void rz_scan_thread_arguments(struct rz_scanner *scanner);
+void rz_scan_private_stacks(struct rz_scanner *scanner, const struct rz_stack_top *top);
 
 // The program has made these pages of the heap unreadable, or is about to.
 void rz_spans_guard(struct rz_range pages);

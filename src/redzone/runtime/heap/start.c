@@ -1,6 +1,10 @@
 // The heap's part in start-up and in fork.
+#include "base/options.h"
+#include "heap/limits.h"
 #include "heap/observers.h"
+#include "heap/statistics.h"
 #include "heap/sweep_roots.h"
+#include "heap/tuning.h"
 
 #include <sys/mman.h>
 
@@ -14,6 +18,21 @@ void heap_on_start(char **environment) {
   if (RZ_HEAP_QUARANTINE)
     rz_sweep_roots_init();
   rz_observers_init();
+  rz_tuning_init();
+}
+
+void heap_on_started(void) { rz_limits_start(); }
+
+void heap_on_finding_shown(void) {
+  if (rz_options.print_stats)
+    rz_heap_print_totals();
+}
+
+void heap_on_exit_called(void) {
+  if (rz_options.atexit) {
+    RZ_SAY(RZ_CLANGS_TOOL " exit stats:");
+    rz_heap_print_totals();
+  }
 }
 
 void heap_on_fork_lock(void) { rz_lock(&rz_scan_lock); }

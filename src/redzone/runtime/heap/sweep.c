@@ -1,5 +1,6 @@
 #include "heap/sweep.h"
 
+#include "base/options.h"
 #include "heap/allocate.h"
 #include "heap/filter.h"
 #include "heap/pinned.h"
@@ -128,7 +129,7 @@ static void release_slots(struct rz_span *span, uint8_t generation, bool is_part
 }
 
 // The lists of spans with room are rebuilt in address order, which keeps the heap compact.
-static void release_generation(uint8_t generation, bool is_partial) {
+static void release_generation(uint8_t generation, size_t held_back) {
   static struct rz_span **ends[RZ_CLASS_LIMIT];
   rz_lock(&rz_spans_lock);
   rz_pinned_begin_sweep();
@@ -141,7 +142,7 @@ static void release_generation(uint8_t generation, bool is_partial) {
       rz_pinned_outlast_sweep(span);
       continue;
     }
-    release_slots(span, generation, is_partial);
+    release_slots(span, generation, held_back != 0);
     if (span->is_owned)
       continue;
     size_t slots = rz_span_slots(span);
@@ -162,8 +163,7 @@ static void release_generation(uint8_t generation, bool is_partial) {
   // A sweep that finds little but pinned spans was hardly worth making.
   least_between_sweeps =
       rz_max(LEAST_BETWEEN_SWEEPS, rz_min(2 * rz_pinned_end_sweep(), PINNING_BETWEEN_SWEEPS));
-  if (is_partial)
-    least_between_sweeps = RZ_ASANS_QUARANTINE / 2;
+  least_between_sweeps = rz_max(least_between_sweeps, held_back / 2);
   rz_unlock(&rz_spans_lock);
 }
 
@@ -193,6 +193,15 @@ static bool retain_what_is_pointed_to(void) {
   return !reader.unread;
 }
 
+// How much more must be freed before a block that no pointer was found to is reused.
+static size_t bytes_held_back(bool is_all_read) {
+  if (rz_options.quarantine_size_mb != RZ_UNSET)
+    return rz_options.quarantine_size_mb * RZ_MIB;
+  if (rz_options.quarantine_size != RZ_UNSET)
+    return rz_options.quarantine_size;
+  return is_all_read ? 0 : RZ_ASANS_QUARANTINE;
+}
+
 static void sweep(void) {
   uint8_t generation = RZ_LOAD(rz_freed_state);
   atomic_store(&rz_freed_state, other_generation(generation));
@@ -200,9 +209,23 @@ static void sweep(void) {
   // Without a quarantine, all that a sweep reads is the states of the slots.
   if (!RZ_HEAP_QUARANTINE)
     last_sweep_cost = rz_units_used * RZ_UNIT / 8;
-  bool is_partial = RZ_HEAP_QUARANTINE && !retain_what_is_pointed_to();
-  release_generation(generation, is_partial);
-  last_sweep_was_partial = is_partial;
+  size_t held_back = RZ_HEAP_QUARANTINE ? bytes_held_back(retain_what_is_pointed_to()) : 0;
+  release_generation(generation, held_back);
+  last_sweep_was_partial = held_back;
+}
+
+void rz_sweep_and_release(void) {
+  rz_lock(&rz_scan_lock);
+  sweep();
+  rz_lock(&rz_spans_lock);
+  for (struct rz_span *span = rz_spans; span < rz_spans + rz_units_used; span++) {
+    bool is_freed_block = span->use == RZ_SPAN_IN_USE && span->class == RZ_CLASS_LARGE &&
+                          *rz_span_states(span) >= RZ_SLOT_FREED_EVEN;
+    if (span->use == RZ_SPAN_FREE || is_freed_block)
+      rz_release_pages(rz_span_range(span));
+  }
+  rz_unlock(&rz_spans_lock);
+  rz_unlock(&rz_scan_lock);
 }
 
 RZ_NOINLINE void rz_sweep_account(struct rz_heap_thread *cache) {

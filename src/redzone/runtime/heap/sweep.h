@@ -19,3 +19,6 @@ void rz_sweep_account(struct rz_heap_thread *cache);
 // Called for want of memory. Sweeps are put off for as long as the heap need not grow, so most of
 // them find much to release and little to scan. Returns whether one ran.
 bool rz_sweep_if_due(bool heap_must_grow);
+
+// Sweep now, and give the kernel the pages of free spans and of large freed blocks.
+void rz_sweep_and_release(void);

@@ -73,7 +73,9 @@ static void scan_known_memory(void *argument) {
 }
 
 void rz_sweep_roots_scan(struct rz_sparse_reader *reader, const struct rz_stack_top *top) {
-  rz_scan_private_roots(&reader->scanner, top);
+  rz_scan_registers(&reader->scanner, top);
+  rz_scan_thread_arguments(&reader->scanner);
+  rz_scan_private_stacks(&reader->scanner, top);
   if (!first_break || !rz_mappings_lock()) {
     reader->unread++;
     return;

@@ -57,6 +57,8 @@ static void hold_still(int number, siginfo_t *info, void *context) {
     libc_action.handler(number, info, context);
     return;
   }
+  if (rz_self)
+    rz_self->interrupted_at = rz_context_sp(context) - RZ_STACK_SLACK;
   do
     wait_out_holds();
   while (program_is_exiting && rz_context_result(context) == -EINTR && await_next_hold());

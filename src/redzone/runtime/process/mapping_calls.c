@@ -66,6 +66,8 @@ RZ_INTERCEPT(int, munmap, void *begin, size_t size) {
 
 static void *map_memory(void *at, size_t size, int protection, int flags, int fd, off_t from) {
   rz_ensure_ready();
+  if (protection & PROT_WRITE && protection & PROT_EXEC)
+    rz_on_writable_code();
   if (flags & MAP_FIXED)
     unlist_mapping(pages_at(at, size));
   void *begin = RZ_REAL(mmap)(at, size, protection, flags, fd, from);
@@ -102,6 +104,8 @@ RZ_INTERCEPT(void *, mremap, void *old, size_t old_size, size_t size, int flags,
 RZ_INTERCEPT(int, mprotect, void *begin, size_t size, int protection) {
   rz_ensure_ready();
   rz_on_blocking_call("mprotect");
+  if (protection & PROT_WRITE && protection & PROT_EXEC)
+    rz_on_writable_code();
   if (protection != (PROT_READ | PROT_WRITE))
     rz_on_pages_guarded(pages_at(begin, size));
   if (!rz_mappings_lock())

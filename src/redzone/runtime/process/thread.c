@@ -1,5 +1,6 @@
 #include "process/thread.h"
 
+#include "base/options.h"
 #include "base/real.h"
 #include "process/mappings.h"
 #include "process/start.h"
@@ -108,6 +109,8 @@ static void remember_ended(const struct rz_thread *thread) {
 
 // Without a stack for the handler, a stack overflow could not be reported.
 static void install_signal_stack(struct rz_thread *thread) {
+  if (!rz_options.use_sigaltstack)
+    return;
   if (!thread->signal_stack)
     thread->signal_stack = rz_private_memory(RZ_SIGNAL_STACK_SIZE);
   stack_t stack = {.ss_sp = thread->signal_stack, .ss_size = RZ_SIGNAL_STACK_SIZE};
@@ -295,6 +298,18 @@ RZ_INTERCEPT(int, pthread_create, pthread_t *handle, const pthread_attr_t *attri
   if (error)
     put_record(thread);
   return error;
+}
+
+bool rz_thread_start_own(void *(*routine)(void *)) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  sigdelset(&all, SIGSEGV);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t handle;
+  int error = RZ_REAL(pthread_create)(&handle, NULL, routine, NULL);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return !error;
 }
 
 // glibc's goes to its own pthread_create directly. thrd_join reads the low half of the result.

@@ -37,6 +37,7 @@ struct rz_thread {
   bool switches_stacks;        // so frames below its stack pointer may be live
   bool stack_is_libcs;         // and so holds nothing of the program's once the thread has ended
   atomic_uintptr_t stopped_at; // its stack pointer while a scan holds it still, else 0
+  uintptr_t interrupted_at;    // then, where its own frames end and the signal's begins
   atomic_int last_hold;        // the latest value of rz_hold that it has stopped for
   void *(*routine)(void *);
   void *argument;
@@ -69,6 +70,9 @@ extern atomic_int rz_hold;
 void rz_threads_init(void);
 void rz_threads_start(void);
 void rz_threads_forked(void);
+
+// A thread of the runtime's, which has no record and takes none of the program's signals.
+bool rz_thread_start_own(void *(*routine)(void *));
 
 // This thread's record, made now if need be. Null once the thread has ended.
 struct rz_thread *rz_thread_current(void);

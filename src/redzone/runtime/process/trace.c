@@ -96,7 +96,7 @@ RZ_INLINE struct library_walk walk_library(const struct rz_frame_link *first, ui
       pcs[walk.depth] = walk.state.pc;
     walk.hash = rz_hash(walk.hash, walk.state.pc);
     walk.depth++;
-    walk.found_own_code = rule.is_own_code;
+    walk.found_own_code = rule.is_own_code && rz_options.fast_unwind_on_malloc;
     if (walk.found_own_code || !rz_unwind_step(&walk.state, rule))
       break;
   }
@@ -110,7 +110,8 @@ rz_trace_id rz_trace_to_own_code(const void *first, uintptr_t limit) {
   // A program that we did not compile has no such code, and its deep stacks are not worth walking.
   enum { MOST_VAIN_WALKS = 4096 };
   static atomic_size_t vain_walks;
-  bool is_worth = rz_has_seen_own_code() || vain_walks < MOST_VAIN_WALKS;
+  bool is_worth =
+      rz_options.fast_unwind_on_malloc && (rz_has_seen_own_code() || vain_walks < MOST_VAIN_WALKS);
   struct library_walk walk = walk_library(first, limit, is_worth ? RZ_TRACE_LIMIT : context, NULL);
   if (!walk.found_own_code && walk.depth > context) {
     vain_walks++;

@@ -124,5 +124,5 @@ def test_callbacks_and_report_path():
 
 
 def test_function_that_we_lack_fails_the_link():
-    source = write("main.c", PREAMBLE + "int main(void) { __asan_print_accumulated_stats(); }")
-    assert "__asan_print_accumulated_stats" in run(CC, source).stderr
+    source = write("main.c", PREAMBLE + "int main(void) { __asan_get_shadow_mapping(0, 0); }")
+    assert "__asan_get_shadow_mapping" in run(CC, source).stderr

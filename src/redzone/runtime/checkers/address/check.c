@@ -4,6 +4,7 @@
 #include "checkers/address/globals.h"
 #include "checkers/address/objects.h"
 #include "findings/finding.h"
+#include "findings/text.h"
 #include "heap/block.h"
 #include "libc/effects/accesses.h"
 
@@ -83,7 +84,23 @@ static const char *kind_at(uintptr_t address) {
   }
 }
 
+// Whether an option says that such memory is to count as valid.
+static bool is_waived(const char *kind, struct access access) {
+  bool is_heap =
+      rz_text_equals(kind, "heap-buffer-overflow") || rz_text_equals(kind, "use-after-free");
+  bool is_global = rz_text_equals(kind, "global-buffer-overflow");
+  if ((is_heap && !rz_options.poison_heap) || (is_global && !rz_options.report_globals))
+    return true;
+  if (rz_options.poison_partial || !(is_heap || is_global))
+    return false;
+  uintptr_t last_granule = rz_align_down(access.address + access.size - 1, RZ_GRANULE);
+  uintptr_t begin = rz_min(access.address, last_granule);
+  return begin + address_answer_valid_prefix(begin, last_granule + 1 - begin) > last_granule;
+}
+
 static bool begin_access_finding(const char *kind, struct access access) {
+  if (is_waived(kind, access))
+    return false;
   uintptr_t pcs[RZ_TRACE_LIMIT];
   if (!rz_finding_begin_at(kind, rz_trace_unwind(pcs), (uintptr_t)access.place))
     return false;
@@ -118,6 +135,17 @@ static bool check_access(struct access access) {
     rz_finding_end();
   }
   return true;
+}
+
+// The program has found an invalid access by itself. Its stack is that of this call.
+RZ_EXPORT void __asan_report_error(void *pc, void *bp, void *sp, uintptr_t address, int is_write,
+                                   size_t size) {
+  (void)pc, (void)bp, (void)sp;
+  struct access access = {address, size, is_write, NULL, NULL};
+  if (!check_access(access) && begin_access_finding("unknown-crash", access)) {
+    rz_ask_describes(address);
+    rz_finding_end();
+  }
 }
 
 RZ_NOINLINE void address_on_access(const char *via, uintptr_t begin, size_t size, bool is_write) {

@@ -155,12 +155,25 @@ static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
   return NULL;
 }
 
+// While it is not 0, this thread's new frames stay on its real stack.
+static RZ_THREAD_LOCAL unsigned fake_stack_suppressions;
+
+RZ_EXPORT void __asan_suppress_fake_stack(void) {
+  fake_stack_suppressions++;
+  for (size_t class = 0; class < RZ_FRAME_CLASSES; class++)
+    __redzone_next_frame[class] = &always_in_use;
+}
+
+RZ_EXPORT void __asan_unsuppress_fake_stack(void) {
+  fake_stack_suppressions -= fake_stack_suppressions != 0;
+}
+
 RZ_INLINE struct rz_frame *enter_frame(struct rz_frame *room, size_t size, bool prefers_ring) {
   struct rz_thread *thread = rz_thread_current();
   if (!thread)
     return room;
   size_t class = rz_log2((size - 1) / SMALLEST_FRAME * 2 + 1);
-  if (class < RZ_FRAME_CLASSES && prefers_ring) {
+  if (class < RZ_FRAME_CLASSES && prefers_ring && !fake_stack_suppressions) {
     struct rz_frame *frame = find_slot(thread, class);
     if (frame) {
       __redzone_next_frame[class] = (struct rz_frame *)((char *)frame + (SMALLEST_FRAME << class));

@@ -4,7 +4,10 @@
 #include "checkers/address/globals.h"
 
 void address_on_prepare(void) { rz_shadow_init(); }
-void address_on_default_options(void) { RZ_TAKE_DEFAULT_OPTIONS(asan); }
+void address_on_default_options(void) {
+  RZ_TAKE_DEFAULT_OPTIONS(asan);
+  RZ_TAKE_DEFAULT_SUPPRESSIONS(asan);
+}
 
 void address_on_option_variables(char **environment) {
   rz_options_parse_variable(environment, "ASAN_OPTIONS");

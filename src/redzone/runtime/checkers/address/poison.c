@@ -53,11 +53,17 @@ static void unpoison(uintptr_t begin, uintptr_t end) {
 }
 
 RZ_EXPORT void __asan_poison_memory_region(uintptr_t begin, size_t size) {
-  poison(begin, begin + size, RZ_POISON_USER);
+  if (rz_options.allow_user_poisoning)
+    poison(begin, begin + size, RZ_POISON_USER);
 }
 
 RZ_EXPORT void __asan_unpoison_memory_region(uintptr_t begin, size_t size) {
-  unpoison(begin, begin + size);
+  if (rz_options.allow_user_poisoning)
+    unpoison(begin, begin + size);
+}
+
+bool address_answer_is_poisoned_by_program(uintptr_t address) {
+  return *rz_shadow(address) == RZ_POISON_USER || *rz_shadow(address) == RZ_POISON_CONTAINER;
 }
 
 RZ_EXPORT int __asan_address_is_poisoned(uintptr_t address) {
@@ -160,6 +166,8 @@ RZ_EXPORT void __sanitizer_copy_contiguous_container_annotations(uintptr_t from,
 
 // clang calls these around the count that new[] stores before its elements.
 RZ_EXPORT void __asan_poison_cxx_array_cookie(uintptr_t cookie) {
+  if (!rz_options.poison_array_cookie)
+    return;
   struct rz_block block = rz_block_at(cookie);
   if (block.state && block.header->family == RZ_FAMILY_NEW_ARRAY) // and not from the program's pool
     poison(cookie, cookie + sizeof(size_t), RZ_POISON_COOKIE);

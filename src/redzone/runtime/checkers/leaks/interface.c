@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "checkers/leaks/search.h"
 #include "findings/exit.h"
+#include "findings/finding.h"
 #include "heap/block.h"
 
 void leaks_on_default_options(void) {
@@ -47,14 +48,8 @@ RZ_EXPORT void __lsan_disable(void) {
 RZ_EXPORT void __lsan_enable(void) {
   if (rz_self && rz_self->leak_checks_disabled)
     rz_self->leak_checks_disabled--;
-}
-
-// Every mapping of the program's is a root already.
-RZ_EXPORT void __lsan_register_root_region(const void *begin, size_t size) {
-  (void)begin, (void)size;
-}
-RZ_EXPORT void __lsan_unregister_root_region(const void *begin, size_t size) {
-  (void)begin, (void)size;
+  else if (rz_self && rz_options.detect_leaks)
+    rz_report_misuse("Unmatched call to __lsan_enable, with no __lsan_disable before it");
 }
 
 RZ_EXPORT int __lsan_do_recoverable_leak_check(void) {

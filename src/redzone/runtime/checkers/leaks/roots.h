@@ -10,3 +10,6 @@ bool rz_leak_roots_scan(struct rz_scanner *scanner, const struct rz_stack_top *t
 
 void rz_leak_block_scan(struct rz_scanner *scanner, const struct rz_span *span,
                         struct rz_range block);
+
+// Where the program has a word that the scanner is being shown, which may be a copy.
+uintptr_t rz_leak_word_address(const void *scanned);

@@ -1,15 +1,18 @@
 #include "checkers/leaks/search.h"
 
 #include "base/options.h"
+#include "checkers/leaks/exclusions.h"
 #include "checkers/leaks/roots.h"
 #include "findings/finding.h"
-#include "findings/reporter.h"
+#include "findings/hooks.h"
 #include "findings/suppressions.h"
 #include "heap/block.h"
 #include "process/hold.h"
+#include "process/modules.h"
 #include "process/vmas.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 
 // An indirect leak is one that another leaked block points to.
 enum mark { UNREACHED, REACHABLE, LEAKED_DIRECTLY, LEAKED_INDIRECTLY };
@@ -32,6 +35,8 @@ static struct leak_search {
   uintptr_t origin; // the leaked block that they are reached from
   struct leak_site *sites;
   size_t site_count;
+  struct rz_range loader;
+  const char *report;      // for the program's hooks
   const char *obstacle;    // why some leaks may have been missed
   uint32_t *site_of_trace; // 1 more than an index into `sites`
 } *search;
@@ -48,21 +53,36 @@ static void mark_block(struct rz_block block, enum mark mark) {
   search->pending[search->pending_count++] = block.begin;
 }
 
+RZ_INLINE void mark_target(uintptr_t pointer, const void *word) {
+  uintptr_t address = rz_ask_address_of(pointer);
+  if (!rz_in_heap(address))
+    return;
+  // A pointer just past the end counts, and may lie in the next slot.
+  struct rz_block block = rz_block_at(address - 1);
+  if (!block.state || *block.state != RZ_SLOT_LIVE || address - block.begin > block.size ||
+      !rz_ask_is_meant_for(pointer, block.header) || *mark_of(block) == REACHABLE ||
+      (!rz_options.use_poisoned && rz_ask_is_poisoned_by_program(rz_leak_word_address(word))))
+    return;
+  if (*mark_of(block) == UNREACHED)
+    mark_block(block, search->mark);
+  else if (*mark_of(block) == LEAKED_DIRECTLY && block.begin != search->origin)
+    *mark_of(block) = LEAKED_INDIRECTLY;
+}
+
 static void mark_blocks(struct rz_scanner *scanner, const uintptr_t *words, size_t count) {
   (void)scanner;
-  for (size_t i = 0; i < count; i++) {
-    uintptr_t address = rz_ask_address_of(words[i]);
-    if (!rz_in_heap(address))
-      continue;
-    // A pointer just past the end counts, and may lie in the next slot.
-    struct rz_block block = rz_block_at(address - 1);
-    if (!block.state || *block.state != RZ_SLOT_LIVE || address - block.begin > block.size ||
-        !rz_ask_is_meant_for(words[i], block.header))
-      continue;
-    if (*mark_of(block) == UNREACHED)
-      mark_block(block, search->mark);
-    else if (*mark_of(block) == LEAKED_DIRECTLY && block.begin != search->origin)
-      *mark_of(block) = LEAKED_INDIRECTLY;
+  for (size_t i = 0; i < count; i++)
+    mark_target(words[i], &words[i]);
+}
+
+static void mark_blocks_unaligned(struct rz_scanner *scanner, const uintptr_t *words,
+                                  size_t count) {
+  (void)scanner;
+  uintptr_t pointer;
+  for (const char *at = (const char *)words; at + sizeof pointer <= (const char *)(words + count);
+       at++) {
+    __builtin_memcpy_inline(&pointer, at, sizeof pointer);
+    mark_target(pointer, at);
   }
 }
 
@@ -86,11 +106,17 @@ static size_t for_each_live_block(bool (*action)(struct rz_block block)) {
 
 static bool is_unreached(struct rz_block block) { return *mark_of(block) == UNREACHED; }
 
+// Such as a thread's copy of a library's thread-local variables.
+static bool is_loaders(struct rz_block block) {
+  struct rz_trace trace = rz_trace_get(block.header->allocated);
+  return rz_options.use_ld_allocations && trace.depth && rz_range_has(search->loader, trace.pcs[0]);
+}
+
 // The program has asked us to, or the block's thread has vanished in a fork with its registers.
 static bool keep_if_exempt(struct rz_block block) {
   bool keep =
-      is_unreached(block) &&
-      (block.header->is_root || rz_thread_origins[block.header->allocating_thread].registers_lost);
+      is_unreached(block) && (block.header->is_root || is_loaders(block) ||
+                              rz_thread_origins[block.header->allocating_thread].registers_lost);
   if (keep)
     mark_block(block, REACHABLE);
   return keep;
@@ -220,12 +246,19 @@ static bool report_sites(bool is_exiting) {
     any_suppressed |= site->is_suppressed;
   }
   if (!any_suppressed) {
-    rz_reporter_explain(is_exiting);
+    search->report = rz_explain_for_hooks(is_exiting);
     return true;
   }
   rz_records_clear();
   for_each_live_block(keep_if_suppressed);
   return false;
+}
+
+static int note_loader(struct dl_phdr_info *module, size_t size, void *unused) {
+  (void)size, (void)unused;
+  if (module->dlpi_addr && module->dlpi_addr == getauxval(AT_BASE))
+    search->loader = rz_module_range(module);
+  return 0;
 }
 
 static void prepare_search(void) {
@@ -234,13 +267,16 @@ static void prepare_search(void) {
   search->pending = rz_private_memory(PENDING_LIMIT * sizeof *search->pending);
   search->sites = rz_private_memory(SITE_LIMIT * sizeof *search->sites);
   search->site_of_trace = rz_private_memory(sizeof *search->site_of_trace << 32);
-  search->scanner = (struct rz_scanner){.visit = mark_blocks};
+  search->scanner =
+      (struct rz_scanner){.visit = rz_options.use_unaligned ? mark_blocks_unaligned : mark_blocks};
+  rz_modules_near(getauxval(AT_BASE), note_loader, NULL);
 }
 
 bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
   if (!rz_options.detect_leaks || is_configure_probe() ||
       (__lsan_is_turned_off && __lsan_is_turned_off()))
     return false;
+  rz_exclusions_prepare();
   rz_lock(&rz_finding_lock);
   rz_lock(&rz_scan_lock);
   if (!search)
@@ -252,7 +288,10 @@ bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
   bool any_leaks = search->site_count;
   if (search->obstacle && !any_leaks)
     RZ_FAIL("cannot check for leaks: ", search->obstacle, ". To do without, set detect_leaks=0.");
+  const char *report = any_leaks ? search->report : NULL;
   rz_unlock(&rz_scan_lock);
   rz_unlock(&rz_finding_lock);
+  rz_hooks_run(report, false);
+  rz_suppressions_print_used();
   return any_leaks;
 }

@@ -84,3 +84,9 @@ const char *rz_ub_check_in(const struct rz_field *record) {
     return check_of_conversion(record);
   return check_of_operation(record, handler);
 }
+
+bool rz_ub_may_be_sign_change(const struct rz_field *record) {
+  enum { TRUNCATION_OR_SIGN_CHANGE = 4 };
+  return rz_text_equals(rz_field_text(record, "handler"), "implicit_conversion") &&
+         ub_number(record, 0) == TRUNCATION_OR_SIGN_CHANGE;
+}

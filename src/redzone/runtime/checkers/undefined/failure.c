@@ -1,5 +1,7 @@
 #include "checkers/undefined/failure.h"
 
+#include "findings/text.h"
+
 // halt_on_error in UBSan's own options concerns only its checks.
 static bool has_own_halting;
 
@@ -38,7 +40,15 @@ bool rz_ub_begin(const char *handler, struct rz_ub_location *location) {
 }
 
 void rz_ub_end(bool is_fatal) {
-  rz_record_text("check", rz_ub_check_in(rz_record_current()));
+  const char *check = rz_ub_check_in(rz_record_current());
+  if (rz_options.silence_unsigned_overflow && !is_fatal &&
+      rz_text_equals(check, "unsigned-integer-overflow")) {
+    rz_finding_cancel();
+    return;
+  }
+  rz_record_text("check", check);
+  if (rz_ub_may_be_sign_change(rz_record_current()))
+    rz_record_text("other_check", "implicit-integer-sign-change");
   rz_finding_end_as(is_fatal || halts_on_undefined() ? RZ_EXIT : RZ_GO_ON);
 }
 

@@ -31,6 +31,9 @@ void rz_ub_end(bool is_fatal);
 // The check's name, as -fsanitize= and suppression files spell it.
 const char *rz_ub_check_in(const struct rz_field *record);
 
+// Clang makes one check of a signed truncation and a change of sign, where both are asked for.
+bool rz_ub_may_be_sign_change(const struct rz_field *record);
+
 // A value wider than a word is passed by its address.
 struct rz_ub_operand {
   const struct rz_ub_type *type;
