@@ -38,8 +38,10 @@
     return (struct rz_thread *)((char *)state - offsetof(struct rz_thread_record, part)); \
   }
 
+struct rz_acquisition;
 struct rz_field;
 struct rz_header;
+struct rz_mutex;
 struct rz_scanner;
 struct rz_stack_top;
 struct rz_thread;
@@ -230,6 +232,26 @@ RZ_EVENT rz_on_join_end(struct rz_wait *wait);
 RZ_EVENT rz_on_barrier_arrive(void *barrier, struct rz_wait *wait);
 RZ_EVENT rz_on_barrier_leave(struct rz_wait *wait);
 RZ_EVENT rz_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes, unsigned count);
+
+// Locks -------------------------------------------------------------------------------------------
+//
+// See process/locks.h. `via` is what the program called. `held` is how the thread holds that lock
+// already, or null. The thread's set of locks changes only after the event, and the locks that a
+// listener itself uses are not announced.
+
+// Before the call, and then one of the others after it.
+RZ_EVENT rz_on_lock_wanted(const char *via, const struct rz_acquisition *wanted,
+                           const struct rz_acquisition *held);
+RZ_EVENT rz_on_lock_taken(const char *via, const struct rz_acquisition *taken,
+                          const struct rz_acquisition *held);
+RZ_EVENT rz_on_lock_refused(const char *via, const struct rz_acquisition *wanted, int error);
+
+// Before the call.
+RZ_EVENT rz_on_lock_giving(const char *via, const struct rz_mutex *mutex, unsigned how,
+                           const struct rz_acquisition *held);
+
+// After the call, which may have failed.
+RZ_EVENT rz_on_lock_destroyed(const char *via, const struct rz_mutex *mutex, int error);
 
 // Blocking ----------------------------------------------------------------------------------------
 

@@ -4,6 +4,7 @@
 #include "libc/effects/blocking.h"
 #include "libc/effects/control.h"
 #include "libc/effects/formats.h"
+#include "libc/effects/holding.h"
 #include "libc/effects/locks.h"
 #include "libc/effects/order.h"
 #include "libc/effects/sleeping.h"

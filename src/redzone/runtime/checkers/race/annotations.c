@@ -8,34 +8,6 @@
 RZ_EXPORT void __tsan_acquire(void *address) { rz_acquire((rz_key)address); }
 RZ_EXPORT void __tsan_release(void *address) { rz_release((rz_key)address); }
 
-// The program's own mutexes. What they access between a `pre` and its `post` is ignored.
-enum { FOR_READING = 1 << 3, TRY_FAILED = 1 << 5 };
-
-static void lock_taken(void *lock, bool is_shared) {
-  rz_acquire((rz_key)lock);
-  if (!is_shared)
-    rz_acquire(RZ_KEY(RZ_READERS, lock));
-}
-
-static void lock_given(void *lock, bool is_shared) {
-  rz_release(RZ_KEY(is_shared ? RZ_READERS : RZ_ITSELF, lock));
-}
-
-RZ_EXPORT void __tsan_mutex_post_lock(void *mutex, unsigned flags) {
-  rz_ignore_depth--;
-  if (!(flags & TRY_FAILED))
-    lock_taken(mutex, flags & FOR_READING);
-}
-
-// The result is a count of recursive locks, which comes back to `post_lock` and is not used.
-RZ_EXPORT int __tsan_mutex_pre_unlock(void *mutex, unsigned flags) {
-  lock_given(mutex, flags & FOR_READING);
-  rz_ignore_depth++;
-  return 1;
-}
-
-RZ_EXPORT void __tsan_mutex_destroy(void *mutex) { rz_on_sync_renewed((uintptr_t)mutex); }
-
 // These are weak, since some libraries bring their own. They ignore their arguments.
 #define IGNORING(name, change) \
   RZ_REPLACE(void, name, void) { rz_ignore_depth += (change); }
@@ -43,17 +15,12 @@ RZ_EXPORT void __tsan_mutex_destroy(void *mutex) { rz_on_sync_renewed((uintptr_t
 #define WITHOUT_EFFECT(name) \
   RZ_REPLACE(long, name, void) { return 0; }
 
-IGNORING(__tsan_mutex_pre_lock, 1)
-IGNORING(__tsan_mutex_post_unlock, -1)
-IGNORING_BETWEEN(__tsan_mutex_pre_signal, __tsan_mutex_post_signal)
-IGNORING_BETWEEN(__tsan_mutex_post_divert, __tsan_mutex_pre_divert)
 IGNORING_BETWEEN(__tsan_ignore_thread_begin, __tsan_ignore_thread_end)
 IGNORING_BETWEEN(AnnotateIgnoreReadsBegin, AnnotateIgnoreReadsEnd)
 IGNORING_BETWEEN(AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd)
 
 WITHOUT_EFFECT(__tsan_init)
 WITHOUT_EFFECT(__tsan_flush_memory)
-WITHOUT_EFFECT(__tsan_mutex_create)
 WITHOUT_EFFECT(__tsan_check_no_mutexes_held)
 WITHOUT_EFFECT(__tsan_external_register_tag)
 WITHOUT_EFFECT(__tsan_external_register_header)
@@ -62,9 +29,6 @@ WITHOUT_EFFECT(__tsan_set_fiber_name)
 WITHOUT_EFFECT(__tsan_destroy_fiber)
 WITHOUT_EFFECT(AnnotateIgnoreSyncBegin)
 WITHOUT_EFFECT(AnnotateIgnoreSyncEnd)
-WITHOUT_EFFECT(AnnotateRWLockCreate)
-WITHOUT_EFFECT(AnnotateRWLockCreateStatic)
-WITHOUT_EFFECT(AnnotateRWLockDestroy)
 WITHOUT_EFFECT(AnnotateCondVarSignal)
 WITHOUT_EFFECT(AnnotateCondVarSignalAll)
 WITHOUT_EFFECT(AnnotateCondVarWait)
@@ -108,17 +72,11 @@ RZ_EXPORT void __tsan_switch_to_fiber(rz_key fiber) {
   rz_acquire(running_fiber = fiber);
 }
 
-#define ANNOTATION(name, ...) \
-  RZ_REPLACE(void, name, __attribute__((unused)) const char *file, \
-             __attribute__((unused)) int line, __VA_ARGS__)
-
-ANNOTATION(AnnotateHappensBefore, rz_key key) { rz_release(key); }
-ANNOTATION(AnnotateHappensAfter, rz_key key) { rz_acquire(key); }
-ANNOTATION(WTFAnnotateHappensBefore, rz_key key) { rz_release(key); }
-ANNOTATION(WTFAnnotateHappensAfter, rz_key key) { rz_acquire(key); }
-ANNOTATION(AnnotateRWLockAcquired, void *lock, long is_writer) { lock_taken(lock, !is_writer); }
-ANNOTATION(AnnotateRWLockReleased, void *lock, long is_writer) { lock_given(lock, !is_writer); }
-ANNOTATION(AnnotateNewMemory, uintptr_t begin, size_t size) {
+RZ_ANNOTATION(AnnotateHappensBefore, rz_key key) { rz_release(key); }
+RZ_ANNOTATION(AnnotateHappensAfter, rz_key key) { rz_acquire(key); }
+RZ_ANNOTATION(WTFAnnotateHappensBefore, rz_key key) { rz_release(key); }
+RZ_ANNOTATION(WTFAnnotateHappensAfter, rz_key key) { rz_acquire(key); }
+RZ_ANNOTATION(AnnotateNewMemory, uintptr_t begin, size_t size) {
   rz_on_memory_reset((struct rz_range){begin, begin + size});
 }
 
@@ -145,8 +103,10 @@ static void declare_benign(uintptr_t begin, size_t size) {
   }
 }
 
-ANNOTATION(AnnotateBenignRace, uintptr_t address) { declare_benign(address, 1); }
-ANNOTATION(AnnotateBenignRaceSized, uintptr_t begin, size_t size) { declare_benign(begin, size); }
-ANNOTATION(WTFAnnotateBenignRaceSized, uintptr_t begin, size_t size) {
+RZ_ANNOTATION(AnnotateBenignRace, uintptr_t address) { declare_benign(address, 1); }
+RZ_ANNOTATION(AnnotateBenignRaceSized, uintptr_t begin, size_t size) {
+  declare_benign(begin, size);
+}
+RZ_ANNOTATION(WTFAnnotateBenignRaceSized, uintptr_t begin, size_t size) {
   declare_benign(begin, size);
 }
