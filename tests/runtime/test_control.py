@@ -67,6 +67,33 @@ def test_accesses_of_checked_code_are_never_suppressed():
     assert "ERROR: heap-buffer-overflow" in done.stderr
 
 
+def test_rules_for_the_accesses_of_libc():
+    text = """
+        #include <stdlib.h>
+        #include <string.h>
+        int measure(void) {
+          char *text = strdup("text");
+          free(text);
+          return !strlen(text);
+        }
+    """
+    succeed(CC, "-g", "-w", "-shared", "-fPIC", write("vendor.c", text), "-o", "libvendor.so")
+    program = build("int measure(void); int main(void) { measure(); }", "./libvendor.so")
+    for kind, pattern in (("name", "strlen"), ("via_fun", "^main$"), ("via_lib", "libvendor.so")):
+        rules = f"deadlock:main\ncfi:main\ninterceptor_{kind}:"
+        assert_clean(program, REDZONE_SUPPRESSIONS=write("rules", rules + pattern))
+        assert findings_of(program, REDZONE_SUPPRESSIONS=write("rules", f"{rules}no_such"))
+
+
+def test_rules_for_a_check_with_two_names():
+    text = "volatile unsigned wide = -1; int main(void) { signed char c = wide; }"
+    program = build(text, "-fsanitize=address,implicit-conversion")
+    names = "implicit-signed-integer-truncation", "implicit-integer-sign-change"
+    for kind in (*names, ",".join(names)):
+        assert_clean(program, REDZONE_SUPPRESSIONS=write("rules", f"{kind}:main"))
+    assert findings_of(program, REDZONE_SUPPRESSIONS=write("rules", "shift:main"))
+
+
 @pytest.mark.parametrize("rule", ["lose_one", "leak:", "leek:lose_one", "use-after-free:main"])
 def test_bad_rule(rule):
     variables = {"REDZONE_SUPPRESSIONS": as_users_save_it("rules", "leak:main", rule)}

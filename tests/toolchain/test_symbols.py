@@ -46,6 +46,19 @@ def test_race_mode_has_all_that_tsans_headers_declare():
     assert declared - hooks - interface_of(MODES["race"]) == set()
 
 
+def test_address_mode_has_all_that_asans_headers_declare():
+    headers = "asan_interface lsan_interface allocator_interface common_interface_defs"
+    headers += " linux_syscall_hooks coverage_interface"
+    source = "".join(f"#include <sanitizer/{name}.h>\n" for name in headers.split())
+    text = succeed(CC, "-E", "-", stdin=source).stdout
+    declared = set(re.findall(r"(__(?:asan|lsan|sanitizer)_\w+)\(", text))
+    assert {"__asan_describe_address", "__sanitizer_syscall_pre_impl_read"} <= declared
+    # The runtime calls those that the program may define.
+    object_, _ = runtime.program_inputs(find_toolchain(), MODES["address"])
+    hooks = symbols("--undefined-only", object_)
+    assert declared - hooks - interface_of(MODES["address"]) == {"__asan_get_shadow_mapping"}
+
+
 @each_mode
 def test_name_that_the_runtime_lacks_fails_the_link(mode):
     names = [

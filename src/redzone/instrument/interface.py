@@ -4,9 +4,13 @@ They are made weak, so that a shared library links under --no-undefined. A weak 
 defines would link too, and be null. So each is spelt out here, and any other fails the link.
 """
 
+import re
 from itertools import product
+from pathlib import Path
 
 from redzone.modes import Mode
+
+_SYSTEM_CALLS = Path(__file__).parent.parent / "runtime" / "checkers" / "address" / "syscalls.def"
 
 
 def _names(*parts: str) -> frozenset[str]:
@@ -32,6 +36,7 @@ _COVERAGE = (
     | _names("__sanitizer_cov_trace_", "pc_guard pc_indir switch div4 div8 gep")
     | _names("__sanitizer_cov_trace_", "cmp const_cmp", "1 2 4 8")
     | _names("__sanitizer_cov_", "load store", "1 2 4 8 16")
+    | _names("__sanitizer_", "cov_dump cov_reset dump_coverage")
     | {"__sancov_lowest_stack"}
 )
 _REPORTS = (
@@ -49,10 +54,14 @@ _HEAP = (
     | _names("__sanitizer_", "install_malloc_and_free_hooks purge_allocator print_memory_profile")
 )
 
+_LEAKS = _names(
+    "__lsan_",
+    """ignore_object disable enable do_leak_check do_recoverable_leak_check register_root_region
+    unregister_root_region""",
+)
+
 _ADDRESS = (
-    _names("__lsan_", "ignore_object disable enable do_leak_check do_recoverable_leak_check")
-    | _names("__lsan_", "register unregister", "_root_region")
-    | _names("__asan_", "poison unpoison", "_memory_region _intra_object_redzone")
+    _names("__asan_", "poison unpoison", "_memory_region _intra_object_redzone")
     | _names("__asan_", "address region", "_is_poisoned")
     | _names("__asan_", "poison_cxx_array_cookie load_cxx_array_cookie handle_no_return")
     | _names("__asan_get_report_", "pc bp sp address access_type access_size description")
@@ -104,5 +113,16 @@ _REALTIME = _names("__rtsan_", "disable enable")
 _BY_RUNTIME = {"address": _ADDRESS, "race": _RACE, "tag": _TAG, "realtime": _REALTIME}
 
 
+def _system_call_hooks() -> frozenset[str]:
+    rows = _SYSTEM_CALLS.read_text(encoding="ascii")
+    calls = re.findall(r"\b(?:PLAIN|TAKES|GIVES|BOTH)\((\w+)", rows)
+    return _names("__sanitizer_syscall_", "pre post", "_impl_", " ".join(calls))
+
+
 def interface_of(mode: Mode) -> frozenset[str]:
-    return _COMMON.union(_BY_RUNTIME.get(mode.runtime, ()), _HEAP if mode.heap else ())
+    return _COMMON.union(
+        _BY_RUNTIME.get(mode.runtime, ()),
+        _HEAP if mode.heap else (),
+        _LEAKS if "leaks" in mode.checkers else (),
+        _system_call_hooks() if "address" in mode.checkers else (),
+    )

@@ -121,6 +121,10 @@ KINDS = {
         "The process uses more memory than an option allows.",
         "heap_profile=1 shows which stacks hold it.",
     ),
+    "invalid-join": Kind(
+        "A thread is joined that was already joined or detached.",
+        "Its handle may by now be another thread's. Join or detach each thread once.",
+    ),
     "interface-misuse": Kind("A call breaks the contract of a function in <sanitizer/*.h>.", ""),
     "unknown-crash": Kind("The program has itself reported an access as invalid.", ""),
     "use-of-uninitialized-value": Kind(

@@ -91,6 +91,7 @@ RZ_FOLD(bool) rz_ask_has_failed(bool so_far);
 // On the creator, around the call of libc and with signals blocked.
 RZ_EVENT rz_on_thread_creating(struct rz_thread *child);
 RZ_EVENT rz_on_thread_created(struct rz_thread *child, bool has_failed);
+RZ_EVENT rz_on_thread_joinable(pthread_t thread); // between those, unless it starts detached
 
 // For a thread that the program has created. Its stack is known, and signals are blocked.
 RZ_EVENT rz_on_thread_begin(struct rz_thread *thread);
@@ -223,6 +224,7 @@ RZ_EVENT rz_on_sync_renewed(uintptr_t object);
 // A listener's notes, from the start of a wait to its end.
 struct rz_wait {
   void *notes[3];
+  pthread_t awaited;
   bool has_succeeded;
 };
 

@@ -155,5 +155,5 @@ const char *rz_read_option_file(const char *source, const char *path, bool may_b
     RZ_FAIL(source, ": cannot read the file of options ", path, ".");
   if (size > LARGEST_OPTION_FILE)
     RZ_FAIL(source, ": the file of options ", path, " is larger than the limit of 1 MiB.");
-  return text;
+  return rz_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
 }

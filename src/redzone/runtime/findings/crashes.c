@@ -58,6 +58,19 @@ static void on_deadly_signal(int number, siginfo_t *info, void *argument) {
   rz_finding_end_fatally();
 }
 
+bool rz_keeps_handler(int number, const void *caller) {
+  int least = rz_options.allow_user_segv_handler ? 2 : 1;
+  for (size_t i = 0; i < RZ_COUNT(deadly_signals); i++)
+    if (deadly_signals[i].number == number)
+      return *deadly_signals[i].is_handled >= least && !rz_is_runtime_code((uintptr_t)caller);
+  return false;
+}
+
+bool rz_hides_handler(sighandler_t handler, const void *caller) {
+  return rz_options.cloak_sanitizer_signal_handlers &&
+         (void *)handler == (void *)on_deadly_signal && !rz_is_runtime_code((uintptr_t)caller);
+}
+
 void rz_crashes_init(void) {
   struct sigaction action = {.sa_sigaction = on_deadly_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | RZ_SIGNAL_FLAGS};

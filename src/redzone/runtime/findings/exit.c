@@ -58,6 +58,7 @@ static void exit_with_failure_status(void) {
 }
 
 void rz_exit_as_failed(void) {
+  rz_on_ending();
   if (rz_death_callback)
     rz_death_callback();
   if (rz_options.abort_on_error == true)

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "findings/arena.h"
+#include "findings/images.h"
 #include "findings/rules.h"
 #include "findings/symbols.h"
 #include "findings/text.h"
@@ -74,8 +75,20 @@ static bool matches_callee(const struct rz_rule *rule, const struct rz_field *ac
   return rz_rule_matches(rule, via) || rz_rule_matches(rule, rz_arena_copy(&scratch, name, length));
 }
 
+// A library that has been closed leaves no frame. Rules know it by clang's name for one.
+static bool matches_closed_library(const struct rz_rule *rule, const struct rz_field *stack) {
+  if (!stack || !rz_text_find(rule->pattern, "unknown module"))
+    return false;
+  struct rz_loaded module;
+  const uintptr_t *call = stack->calls;
+  while (*call && rz_loaded_at(*call, PF_X, &module))
+    call++;
+  return *call && rz_rule_matches(rule, "<unknown module>");
+}
+
 static bool matches_stack(const struct rz_rule *rule, const struct rz_field *record) {
-  return matches_any_frame(rule, top_frame_of(record));
+  return matches_any_frame(rule, top_frame_of(record)) ||
+         matches_closed_library(rule, rz_field(record, "stack"));
 }
 
 static bool matches_top(const struct rz_rule *rule, const struct rz_field *record) {

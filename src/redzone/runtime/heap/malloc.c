@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <mcheck.h>
 
 RZ_REPLACE(void *, malloc, size_t size) { return rz_allocate(RZ_REQUEST("malloc", .size = size)); }
 
@@ -76,4 +77,16 @@ RZ_REPLACE(void *, pvalloc, size_t size) {
 
 RZ_REPLACE(size_t, malloc_usable_size, void *pointer) {
   return rz_allocated_size("malloc_usable_size", pointer);
+}
+
+// glibc's own checks of the heap would look for its headers. Ours are always on.
+RZ_REPLACE(int, mcheck, void (*on_error)(enum mcheck_status)) { return 0; }
+RZ_REPLACE(int, mcheck_pedantic, void (*on_error)(enum mcheck_status)) { return 0; }
+
+RZ_REPLACE(enum mcheck_status, mprobe, void *pointer) {
+  uintptr_t address = rz_ask_address_of((uintptr_t)pointer);
+  struct rz_block block = rz_block_at(address);
+  if (!block.state || block.begin != address)
+    return MCHECK_HEAD;
+  return *block.state == RZ_SLOT_LIVE ? MCHECK_OK : MCHECK_FREE;
 }

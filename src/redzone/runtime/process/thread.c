@@ -263,6 +263,12 @@ static bool has_own_stack(const pthread_attr_t *attributes) {
          (uintptr_t)base + size != 0;
 }
 
+static bool asks_to_detach(const pthread_attr_t *attributes) {
+  int state = PTHREAD_CREATE_JOINABLE;
+  return attributes && pthread_attr_getdetachstate(attributes, &state) == 0 &&
+         state == PTHREAD_CREATE_DETACHED;
+}
+
 static bool has_own_signal_mask(const pthread_attr_t *attributes) {
 #if __GLIBC_PREREQ(2, 32)
   sigset_t mask;
@@ -283,6 +289,7 @@ RZ_INTERCEPT(int, pthread_create, pthread_t *handle, const pthread_attr_t *attri
   thread->routine = routine;
   thread->argument = argument;
   thread->stack_is_libcs = !has_own_stack(attributes);
+  bool is_detached = thread->starts_detached = asks_to_detach(attributes);
 
   // The thread inherits a full mask, so that no handler runs on it before it has its record.
   sigset_t all;
@@ -293,6 +300,8 @@ RZ_INTERCEPT(int, pthread_create, pthread_t *handle, const pthread_attr_t *attri
   thread->signal_mask = has_own_signal_mask(attributes) ? UINT64_MAX : before.__val[0];
   rz_on_thread_creating(thread);
   int error = RZ_REAL(pthread_create)(handle, attributes, begin_thread, thread);
+  if (!error && !is_detached)
+    rz_on_thread_joinable(*handle);
   rz_on_thread_created(thread, error != 0);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   if (error)

@@ -34,6 +34,7 @@ struct rz_thread {
   pthread_t handle;
   atomic_bool is_cancelled;
   int destructor_rounds;
+  bool starts_detached;
   bool switches_stacks;        // so frames below its stack pointer may be live
   bool stack_is_libcs;         // and so holds nothing of the program's once the thread has ended
   atomic_uintptr_t stopped_at; // its stack pointer while a scan holds it still, else 0

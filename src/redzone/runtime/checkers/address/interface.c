@@ -28,7 +28,12 @@ RZ_EXPORT void __sanitizer_finish_switch_fiber(void *saved, uintptr_t *begin, si
 }
 
 // A collector that scans stacks asks which of their words stand for frames elsewhere.
-RZ_EXPORT void *__asan_get_current_fake_stack(void) { return rz_thread_current(); }
+RZ_EXPORT void *__asan_get_current_fake_stack(void) {
+  struct rz_thread *thread = rz_thread_current();
+  bool has_one =
+      thread && (rz_options.detect_stack_use_after_return || rz_address_thread(thread)->rings);
+  return has_one ? thread : NULL;
+}
 
 RZ_EXPORT void *__asan_addr_is_in_fake_stack(struct rz_thread *thread, uintptr_t address,
                                              uintptr_t *begin, uintptr_t *end) {

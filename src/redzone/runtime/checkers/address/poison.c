@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/real.h"
 #include "checkers/address/shadow.h"
+#include "findings/finding.h"
 #include "heap/block.h"
 #include "process/start.h"
 #include "process/thread.h"
@@ -75,12 +76,20 @@ RZ_EXPORT uintptr_t __asan_region_is_poisoned(uintptr_t begin, size_t size) {
   return valid < size ? begin + valid : 0;
 }
 
+static bool is_part_of(struct rz_range part, uintptr_t begin, uintptr_t end) {
+  if (RZ_LIKELY(begin <= part.begin && part.begin <= part.end && part.end <= end))
+    return true;
+  rz_report_misuse("bad parameters to a container's annotation: its elements leave its storage");
+  return false;
+}
+
 // The elements lie in [begin, new_middle), and lay in [begin, old_middle).
 RZ_EXPORT void __sanitizer_annotate_contiguous_container(uintptr_t begin, uintptr_t end,
                                                          uintptr_t old_middle,
                                                          uintptr_t new_middle) {
-  (void)begin;
-  if (!rz_options.detect_container_overflow)
+  if (!rz_options.detect_container_overflow ||
+      !is_part_of((struct rz_range){old_middle, old_middle}, begin, end) ||
+      !is_part_of((struct rz_range){new_middle, new_middle}, begin, end))
     return;
   if (new_middle >= old_middle)
     unpoison(old_middle, new_middle);
@@ -92,7 +101,9 @@ RZ_EXPORT void
 __sanitizer_annotate_double_ended_contiguous_container(uintptr_t begin, uintptr_t end,
                                                        uintptr_t old_first, uintptr_t old_last,
                                                        uintptr_t new_first, uintptr_t new_last) {
-  if (!rz_options.detect_container_overflow)
+  if (!rz_options.detect_container_overflow ||
+      !is_part_of((struct rz_range){old_first, old_last}, begin, end) ||
+      !is_part_of((struct rz_range){new_first, new_last}, begin, end))
     return;
   // A granule that the storage shares with what lies before it stays as it is.
   uintptr_t old_begin =

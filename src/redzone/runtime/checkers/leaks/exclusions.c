@@ -2,6 +2,7 @@
 #include "checkers/leaks/exclusions.h"
 
 #include "base/options.h"
+#include "checkers/leaks/joins.h"
 #include "checkers/leaks/regions.h"
 #include "checkers/leaks/thread_locals.h"
 #include "process/modules.h"
@@ -33,8 +34,13 @@ static void exclude_dead_stacks(const struct rz_stack_top *top) {
   }
   RZ_FOR_EACH_ENDED(ended) {
     bool is_still_there = RZ_LOAD(rz_hold) && RZ_LOAD(ended->tid);
-    if (!is_still_there && rz_range_has(ended->stack, ended->mark) && rz_is_marked(ended))
-      exclude(ended->stack);
+    if (is_still_there || !rz_range_has(ended->stack, ended->mark) || !rz_is_marked(ended))
+      continue;
+    exclude(ended->stack);
+    // libc's descriptor follows, with the thread's result. Its first words lead to live blocks.
+    pthread_t handle = ended->stack.end;
+    if (rz_is_unjoinable(handle))
+      exclude((struct rz_range){handle + 2 * sizeof handle, handle + RZ_OLD_DESCRIPTOR_SIZE});
   }
 }
 
