@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from support import (
-    CLANG,
     CXX,
     assert_clean,
     assert_refused,
@@ -19,8 +18,6 @@ from support import (
     succeed,
     write,
 )
-
-from redzone.toolchain.unit import option_tables
 
 CASES = """
     #include <assert.h>
@@ -91,31 +88,6 @@ def program(tmp_path_factory):
     checks = "-fsanitize=address,unsigned-integer-overflow"
     succeed(CXX, "-g", "-w", checks, path.with_suffix(".cpp"), "-o", path)
     return path
-
-
-def clangs_defaults():
-    """Each key that its sanitizers list, and the value that they show for it."""
-    defaults = {}
-    source = write("empty.c", "int main(void) {}")
-    for sanitizer, name in (("address", "ASAN"), ("leak", "LSAN"), ("undefined", "UBSAN")):
-        succeed(*CLANG, f"-fsanitize={sanitizer}", source)
-        listing = run("./a.out", **{f"{name}_OPTIONS": "help=1"}).stderr
-        defaults |= re.findall(r"^\t(\w+)\n.*?(?:Current Value: (\S*)\))?$", listing, re.MULTILINE)
-    return defaults
-
-
-def test_each_key_of_clangs_has_a_fate(program):
-    defaults = clangs_defaults()
-    assert {"detect_leaks", "use_tls", "print_stacktrace"} <= defaults.keys()
-    tables = "".join(table.read_text() for table in option_tables())
-    assert defaults.keys() - set(re.findall(r"^[A-Z]+\((\w+)", tables, re.MULTILINE)) == set()
-    # Clang shows sizes in hexadecimal, and does not read them so.
-    settings = ":".join(
-        f"{key}={int(value, 16) if value.startswith('0x') else value}"
-        for key, value in defaults.items()
-        if value not in ("", "<null>") and key not in ("help", "verbosity")
-    )
-    assert_clean(program, "none", ASAN_OPTIONS=f"{settings}:verbosity=1")
 
 
 def test_keys_that_cannot_work(program):

@@ -35,8 +35,8 @@ static struct program_file {
   if (found.name)
     return found;
   long slash = RZ_SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
-  while (slash > 0 && path[--slash] != '/') {
-  }
+  while (slash > 0 && path[slash] != '/')
+    slash--;
   if (slash >= 0)
     path[slash] = 0;
   found = (struct program_file){path, slash >= 0 ? path + slash + 1 : path};
