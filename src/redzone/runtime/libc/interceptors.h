@@ -5,6 +5,7 @@
 #include "libc/effects/control.h"
 #include "libc/effects/formats.h"
 #include "libc/effects/holding.h"
+#include "libc/effects/joins.h"
 #include "libc/effects/locks.h"
 #include "libc/effects/order.h"
 #include "libc/effects/sleeping.h"

@@ -27,11 +27,6 @@ _Static_assert(thrd_success == 0, "C11's functions share these effects");
 
 RZ_INLINE void rz_acquire_again(const rz_key *mutex) { rz_on_acquire(*mutex); }
 
-#define JOINS(thread) \
-  struct rz_wait wait __attribute__((cleanup(rz_on_join_end))) = {0}; \
-  rz_on_join_begin(thread, &wait)
-#define JOINED wait.has_succeeded = result == 0
-
 #define MAKES_BARRIER(barrier, attributes, count) rz_on_barrier_init(barrier, attributes, count)
 #define MEETS_AT(barrier) \
   struct rz_wait wait __attribute__((cleanup(rz_on_barrier_leave))) = {0}; \
