@@ -14,12 +14,20 @@ TABLE = Path(__file__).parent / "runtime" / "libc" / "table"
 # These say what a function is, and have no code of their own.
 _TRAITS = {
     "ALLOCATES", "ALLOCATOR", "AT_CALLER", "COMMON_WORD", "ENDS_PROGRAM", "FORTIFIED", "NOFREE",
-    "QUICK", "SINCE", "UNTIL",
+    "QUICK", "SINCE",
 }  # fmt: skip
-_COMMENT_OR_BREAK = re.compile(r"^#.*|\n +", re.MULTILINE)
+# These say nothing of the program's memory.
+_BESIDE_MEMORY = {
+    "AS_UNSAFE", "BLOCKS", "CLOSES", "CLOSES_RANGE", "CLOSES_STREAM", "KEEPS_STATE", "OPENED",
+    "OPENED_STREAM", "RETURNS_STATIC", "SLEEPS", "USES_DESCRIPTOR",
+}  # fmt: skip
+_ON = {"ON_SUCCESS": "RZ_HAS_SUCCEEDED(result)", "ON_ZERO": "result == 0"}
 _PROTOTYPE = re.compile(r"(.*[ *])(\S+?)\((.*)\)")
-_CHOICE = re.compile(r"\{(.*?)}")
+_MARK = re.compile(r"[{,}]")
+_AS_CHOICES = str.maketrans("<|>", "{,}")
 _WIDTHS = re.compile(r"<(\w*)\|(\w*)>")
+_DESCRIPTOR = re.compile(r"\bFd (\w+)")
+_FLOATING = re.compile(r"float|(long )?double")
 _WORD = re.compile(r"->|\w+")
 
 
@@ -69,8 +77,13 @@ class Row(NamedTuple):
     @property
     def may_report(self) -> bool:
         """Whether a call can lead to a finding about memory."""
-        effects = {effect.name for effect in (*self.before, *self.after)}
-        return self.has("ALLOCATOR") or bool(effects - {"BLOCKS", "SLEEPS"})
+        return self.has("ALLOCATOR") or concern_memory((*self.before, *self.after))
+
+    @property
+    def passed_by_caller(self) -> list[tuple[int, Parameter]]:
+        """Of an AT_CALLER row: the parameters that its checks are given, each with its position."""
+        parameters = enumerate(self.signature.parameters if self.signature else ())
+        return [(at, each) for at, each in parameters if not _FLOATING.fullmatch(each.type)]
 
     @property
     def parameter_names(self) -> list[str]:
@@ -83,33 +96,62 @@ class _Words(NamedTuple):
     after: tuple[Effect, ...]
 
 
+def concern_memory(effects: tuple[Effect, ...]) -> bool:
+    return any(effect.name not in _BESIDE_MEMORY for effect in effects)
+
+
+@cache
 def row_for(name: str) -> Row:
     """An empty one for a function that the table lacks."""
-    return rows().get(name) or Row(name, None, "")
+    candidates = _rows_of(line) if (line := _lines_by_name().get(name)) else ()
+    return next((row for row in candidates if row.name == name), Row(name, None, ""))
 
 
 @cache
 def rows() -> dict[str, Row]:
     table: dict[str, Row] = {}
-    for path in sorted(TABLE.glob("*.txt")):
-        for line in _COMMENT_OR_BREAK.sub(" ", path.read_text(encoding="ascii")).splitlines():
-            for row in _rows_of(line.strip()):
-                if table.setdefault(row.name, row) is not row:
-                    raise ValueError(f"{path.name} has a second row for {row.name}")
+    for line in _lines():
+        for row in _rows_of(line):
+            if table.setdefault(row.name, row) is not row:
+                raise ValueError(f"the libc table has a second row for {row.name}")
     return table
+
+
+def _lines() -> list[str]:
+    """One for each row."""
+    texts = (path.read_text(encoding="ascii") for path in sorted(TABLE.glob("*.txt")))
+    lines = re.sub(r"\n +", " ", "\n".join(texts)).splitlines()
+    return [line for line in lines if line and line[0] != "#"]
+
+
+@cache
+def _lines_by_name() -> dict[str, str]:
+    """Every compile pays for this, so it reads no more of a row than its names."""
+    index = {}
+    for line in _lines():
+        start, bracket, _ = line.partition(":")[0].partition("(")
+        patterns = start.replace("*", " ").split()
+        for pattern in patterns[-1:] if bracket else patterns:
+            for name in expand(pattern.translate(_AS_CHOICES).replace("[v]", "{,v}")):
+                index[name] = line
+                if "FORTIFIED" in line:
+                    index[f"__{name}_chk"] = line
+    return index
 
 
 def _rows_of(line: str) -> Iterator[Row]:
     head, _, words = line.partition(":")
     if not (prototype := _PROTOTYPE.fullmatch(head)):
-        yield from (Row(name, None, words) for each in head.split() for name in _expand(each))
+        yield from (Row(name, None, words) for each in head.split() for name in expand(each))
         return
     result, pattern, parameters = prototype.groups()
+    words = "".join(f"USES_DESCRIPTOR({fd}) " for fd in _DESCRIPTOR.findall(parameters)) + words
+    parameters = _DESCRIPTOR.sub(r"int \1", parameters)
     for group, character in enumerate(("char", "wchar_t")[: 1 + ("<" in pattern)], 1):
         signature = _signature(
             result.replace("Char", character), parameters.replace("Char", character)
         )
-        for name in _expand(_WIDTHS.sub(rf"\{group}", pattern)):
+        for name in expand(_WIDTHS.sub(rf"\{group}", pattern)):
             yield from _forms_of(Row(name, signature, words))
 
 
@@ -128,12 +170,20 @@ def _forms_of(row: Row) -> Iterator[Row]:
         yield Row(f"__{row.name}_chk", with_room, row.words)
 
 
-def _expand(pattern: str) -> list[str]:
+def expand(pattern: str) -> list[str]:
     """As a shell does braces."""
-    if not (choice := _CHOICE.search(pattern)):
+    if "{" not in pattern:
         return [pattern]
-    start, endings = pattern[: choice.start()], _expand(pattern[choice.end() :])
-    return [start + middle + ending for middle in choice[1].split(",") for ending in endings]
+    start, _, rest = pattern.partition("{")
+    depth, choices, piece = 0, [], 0
+    for mark in _MARK.finditer(rest):
+        if not depth and mark[0] != "{":
+            choices += expand(rest[piece : mark.start()])
+            piece = mark.end()
+        if (depth := depth + (mark[0] == "{") - (mark[0] == "}")) < 0:
+            break
+    endings = expand(rest[piece:])
+    return [start + choice + ending for choice in choices for ending in endings]
 
 
 def _signature(result: str, parameters: str) -> Signature:
@@ -149,17 +199,20 @@ def _signature(result: str, parameters: str) -> Signature:
 def _parse_words(text: str) -> _Words:
     traits: dict[str, tuple[str, ...]] = {}
     sides: list[list[Effect]] = [[]]
-    condition, position = "", 0
+    condition, lasting, position = "", "", 0
     while word := _WORD.search(text, position):
         arguments, position = _take_arguments(text, word.end())
         if word[0] == "->":
             sides.append([])
         elif word[0] == "IF":
             (condition,) = arguments
+        elif word[0] in _ON:
+            lasting = _ON[word[0]]
         elif word[0] in _TRAITS:
             traits[word[0]] = arguments
         else:
-            sides[-1].append(Effect(word[0], arguments, condition))
+            both = f"{lasting} && ({condition})" if lasting and condition else lasting or condition
+            sides[-1].append(Effect(word[0], arguments, both))
             condition = ""
     return _Words(traits, tuple(sides[0]), tuple(sides[1]) if sides[1:] else ())
 

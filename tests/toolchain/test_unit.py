@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, run, succeed, write
 
-from redzone import libc, modes
+from redzone import modes
 from redzone.toolchain.dispatch import Dispatch
 from redzone.toolchain.unit import write_unit
 
@@ -29,10 +29,10 @@ CHECKER = """
 """
 PROGRAM = """
     #include <stdlib.h>
-    void *memfrob(void *, size_t);
+    int (*volatile find_bit)(long), ffsl(long);
     int main(int count, char **words) {
       char *block = malloc(atoi(words[1]));
-      memfrob(block, atoi(words[2]));
+      (find_bit = ffsl)(atoi(words[2]));
       free(block);
     }
 """
@@ -44,10 +44,7 @@ def test_new_checker_and_new_row_need_nothing_else():
     write("redzone/runtime/checkers/luck/options.def", "NUMBER(unlucky_size, 13, 99)\n")
     table = package / "modes.py"
     table.write_text(table.read_text().replace('("leaks", "undefined")', '("leaks", "luck")'))
-    if "memfrob" not in libc.rows():
-        write(
-            "redzone/runtime/libc/table/new.txt", "void *memfrob(void *it, size_t n): WRITES(it, n)"
-        )
+    write("redzone/runtime/libc/table/new.txt", "int ffsl(long n): WRITES(&n, n)")
     compiler = "from redzone.cli.compilers import cc; cc()"
     succeed(sys.executable, "-c", compiler, "--mode=leak", "-w", write("main.c", PROGRAM))
     statuses = [run("./a.out", *sizes).returncode for sizes in [(20, 1), (13, 1), (20, 13)]]

@@ -42,7 +42,7 @@ def link_checked(job: Job, mode: Mode, toolchain: Toolchain, scratch: str) -> in
         words[after_output:after_output] = runtime.program_inputs(toolchain, mode)
         words += _LIBRARIES
         before_libc = words.index("-lc")
-        words[before_libc:before_libc] = runtime.inputs_before_libc(toolchain, mode)
+        words[before_libc:before_libc] = runtime.inputs_before_libc(toolchain, mode, words)
     if sum(map(len, words)) > _LONGEST_COMMAND:
         listing = Path(scratch, "link.rsp")
         listing.write_bytes(

@@ -198,6 +198,21 @@ RZ_ANY rz_ask_is_poisoned_by_program(uintptr_t address);
 // Under rz_finding_lock.
 RZ_ANY rz_ask_describes(uintptr_t address);
 
+// What libc shares between threads ----------------------------------------------------------------
+
+// `via` is about to use a descriptor, has opened one, or is about to close those of an inclusive
+// range.
+RZ_EVENT rz_on_descriptor_used(const char *via, int fd);
+RZ_EVENT rz_on_descriptor_opened(const char *via, int fd);
+RZ_EVENT rz_on_descriptors_closing(const char *via, unsigned first, unsigned last);
+
+// `via` writes to a buffer or state that all its callers share, and that starts at `begin`.
+RZ_EVENT rz_on_static_written(const char *via, uintptr_t begin);
+
+// Before a call that may deadlock or corrupt memory if a signal handler makes it. It does not come
+// from those that the runtime defines by hand, such as malloc.
+RZ_EVENT rz_on_signal_unsafe_call(const char *via);
+
 // Order between threads ---------------------------------------------------------------------------
 
 // What a thread did before it released a key happens before what another does after it has

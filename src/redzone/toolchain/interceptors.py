@@ -12,7 +12,8 @@ if that leaves it no effect, or if the mode's sources define it by hand.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from redzone import libc
@@ -22,6 +23,10 @@ _EFFECTS = libc.TABLE.parent / "effects"
 _MACRO = re.compile(r"^#define (\w+)", re.MULTILINE)
 _EVENT = re.compile(r"\brz_on_\w+")
 _INCLUDED = re.compile(r'#include "libc/effects/(.*)"')
+_CALLED = re.compile(r"\b[a-z]\w+(?=\()")
+# A function with one of these effects must be seen even when a library wraps it.
+_VITAL = ("control.h", "holding.h", "joins.h", "locks.h", "order.h", "sleeping.h")
+_RESERVED_NAME = re.compile(r"_|(pthread|thrd|mtx|cnd|sem)_|.*(longjmp|context)$")
 _BY_HAND = re.compile(r"\bRZ_(?:INTERCEPT|REPLACE)\([^,]+, (\w+),")
 # It passes on whatever a function takes in registers.
 _ANY_SIGNATURE = Signature("long", tuple(Parameter("long", name) for name in "abcdef"))
@@ -34,10 +39,53 @@ def interceptors(is_heard: Callable[[str], bool], sources: str) -> Iterator[str]
         for header in _EFFECTS.glob("*.h")
         for effect in _MACRO.findall(header.read_text())
     }
+    called = set(_CALLED.findall(sources))
     for row in libc.rows().values():
         before, after = ([e for e in side if is_wanted[e.name]] for side in (row.before, row.after))
-        if (before or after) and row.name not in by_hand:
-            yield _for_versions(row, _interceptor(row, before, after))
+        names = [effect.name for effect in (*before, *after)]
+        yields = _yields_name(row)
+        replace = "RZ_REPLACE_IN_LIBC" if yields else "RZ_REPLACE"
+        if row.has("AT_CALLER") and names != ["BLOCKS"]:
+            yield from _checks_at_caller(row, before, after)
+        elif names == ["BLOCKS"] and row.name not in by_hand:
+            yield _for_versions(row, f"RZ_FORWARD_BLOCKING({replace}, {row.name})")
+        elif names and row.name not in by_hand:
+            is_ours_too = yields and row.name in called and not is_vital(row)
+            yield _for_versions(row, _interceptor(row, replace, before, after, is_ours_too))
+
+
+def is_vital(row: Row) -> bool:
+    """Whether to miss a call could cause a false alarm."""
+    return any(effect.name in _vital_effects() for effect in (*row.before, *row.after))
+
+
+@cache
+def _vital_effects() -> set[str]:
+    return {effect for name in _VITAL for effect in _MACRO.findall((_EFFECTS / name).read_text())}
+
+
+def _yields_name(row: Row) -> bool:
+    """Whether a library's own definition takes the place of ours."""
+    is_reserved = is_vital(row) and _RESERVED_NAME.match(row.name)
+    return not (is_reserved or row.has("NOFREE") or row.has("ALLOCATOR"))
+
+
+def _checks_at_caller(row: Row, before: list[Effect], after: list[Effect]) -> Iterator[str]:
+    if not row.signature or row.plain_name != row.name:  # a fortified form shares the plain one's
+        return
+    parameters = [parameter for _, parameter in row.passed_by_caller]
+    result = Parameter(row.signature.result, "result")
+    for side, effects, given in (
+        ("before", before, parameters),
+        ("after", after, [*parameters, result]),
+    ):
+        if effects:
+            head = f"RZ_EXPORT void __redzone_{side}_{row.name}({_declared(given)})"
+            yield _function(head, [f"RZ_LIBC_ENTER({row.name})", *map(_statement, effects)])
+
+
+def _declared(parameters: Sequence[Parameter]) -> str:
+    return ", ".join(f"{type_} {name}" for type_, name in parameters) or "void"
 
 
 def _events_of(header: Path) -> set[str]:
@@ -48,26 +96,20 @@ def _events_of(header: Path) -> set[str]:
 
 def _for_versions(row: Row, code: str) -> str:
     """A function that libc lacks must not link, as there would be nothing behind it."""
-    for trait, negation in (("SINCE", ""), ("UNTIL", "!")):
-        if row.has(trait):
-            code = f"#if {negation}__GLIBC_PREREQ({', '.join(row.trait(trait))})\n{code}\n#endif"
-    return code
+    since = ", ".join(row.trait("SINCE"))
+    return f"#if __GLIBC_PREREQ({since})\n{code}\n#endif" if since else code
 
 
-def _interceptor(row: Row, before: list[Effect], after: list[Effect]) -> str:
-    replace = "RZ_REPLACE_IN_LIBC" if row.has("COMMON_WORD") else "RZ_REPLACE"
-    if [effect.name for effect in (*before, *after)] == ["BLOCKS"]:
-        return f"RZ_FORWARD_BLOCKING({replace}, {row.name})"
+def _interceptor(
+    row: Row, replace: str, before: list[Effect], after: list[Effect], is_ours_too: bool
+) -> str:
     result, parameters = row.signature or _ANY_SIGNATURE
-    declared = ", ".join(f"{type_} {name}" for type_, name in parameters) or "void"
+    declared = _declared(parameters)
     arguments = ", ".join(parameter.name for parameter in parameters)
-    enter = f"RZ_LIBC_ENTER({row.plain_name})"
-    if row.has("AT_CALLER"):
-        head = f"RZ_EXPORT void __redzone_before_{row.name}({declared})"
-        is_plain = row.plain_name == row.name  # the pass calls this one for both forms
-        return _function(head, [enter, *map(_statement, before)]) if is_plain else ""
-
-    body = [enter, *_checked_call(row, result, arguments, before, after)]
+    body = [f"RZ_LIBC_ENTER({row.plain_name})"]
+    if is_ours_too and not row.list_form:
+        body.append(f"if (RZ_IS_OWN_CALL)\n    return RZ_REAL({row.name})({arguments})")
+    body += _checked_call(row, result, arguments, before, after)
     head = f"{replace}({result}, {row.name}, {declared}{', ...' * bool(row.list_form)})"
     hides = "" if row.list_form else f"RZ_HIDES({row.name})\n"
     if not row.has("QUICK") or row.plain_name != row.name:
@@ -89,7 +131,7 @@ def _checked_call(
         yield from ("va_list list", f"va_start(list, {arguments.rpartition(' ')[2]})")
         arguments += ", list"
     yield from map(_statement, before)
-    if arguments.endswith(", list"):
+    if arguments.endswith(", list") and result != "void":
         call = f"RZ_WITH_COPY_OF_LIST(RZ_ALLOCATING({real}({arguments.removesuffix('list')}copy)))"
     else:
         call = (

@@ -45,9 +45,10 @@ def program_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
     return [str(folder / "runtime.o"), f"--dynamic-list={folder / 'exports'}"]
 
 
-def inputs_before_libc(toolchain: Toolchain, mode: Mode) -> list[str]:
-    """Those that must follow the program's own libraries."""
-    return common_names.inputs_in(_built(toolchain, mode, is_preloaded=False))
+def inputs_before_libc(toolchain: Toolchain, mode: Mode, link: list[str]) -> list[str]:
+    """Those that must follow the program's own libraries, given the linker's other arguments."""
+    folder = _built(toolchain, mode, is_preloaded=False)
+    return common_names.inputs_of_program(folder, link, toolchain.machine, partial(_run, toolchain))
 
 
 def library_inputs(toolchain: Toolchain, mode: Mode) -> list[str]:
@@ -90,7 +91,7 @@ def _built(toolchain: Toolchain, mode: Mode, *, is_preloaded: bool) -> Path:
                 "-shared",
                 "-Wl,-z,now",
                 folder / "runtime.o",
-                *common_names.inputs_in(folder),
+                *common_names.inputs_of_preloaded(folder),
                 *_PARTS_OF_OLD_LIBC,
                 "-o",
                 folder / "libredzone.so",
@@ -156,20 +157,20 @@ def _compile_runtime(
             llvm.Linkage.APPENDING,
         ):
             exported.append(symbol.name)
-    if names := common_names.among(exported):
+    if names := common_names.among(exported, partial(_run, toolchain)):
         if is_preloaded:
             common_names.add_versioned(module, names, folder)
         else:
-            common_names.write_archive(toolchain, names, folder, partial(_run, toolchain))
-        exported += names
+            common_names.write_stubs(names, toolchain.machine, folder, partial(_run, toolchain))
+        exported = common_names.exported_by_program(exported, names)
     module.write(str(bitcode))
-    (folder / "exports").write_text("{\n" + "".join(f"  {name};\n" for name in exported) + "};\n")
+    (folder / "exports").write_text("{\n" + "".join(f'  "{name}";\n' for name in exported) + "};\n")
     _run(toolchain, *_CODE_FLAGS, "-c", bitcode, "-o", folder / "runtime.o")
     bitcode.unlink()
     symbol_libraries.link_into(folder / "runtime.o", toolchain, imports)
 
 
-def _run(toolchain: Toolchain, *arguments: str | Path) -> None:
+def _run(toolchain: Toolchain, *arguments: str | Path) -> str:
     command = [*toolchain.command(), "-Qunused-arguments", *arguments]
     done = subprocess.run(
         command,
@@ -187,3 +188,4 @@ def _run(toolchain: Toolchain, *arguments: str | Path) -> None:
             f"cannot build the runtime: {cause.strip()}. It needs room in the cache, and libc's "
             "headers and gcc's libraries (on Debian, the package build-essential)."
         )
+    return done.stdout

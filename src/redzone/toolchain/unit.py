@@ -33,7 +33,7 @@ def sources_of(mode: Mode, machine: str) -> list[Path]:
 
 def option_tables() -> list[Path]:
     """Every mode accepts every option, so that one setting can serve a whole test suite."""
-    return [SOURCES / "base" / "options.def", *sorted(CHECKERS.rglob("options.def"))]
+    return [*sorted(SOURCES.glob("*/options.def")), *sorted(CHECKERS.rglob("options.def"))]
 
 
 def write_unit(mode: Mode, machine: str, folder: Path) -> Path:

@@ -7,7 +7,9 @@ from redzone.analysis.steps import Body
 from redzone.instrument.address.notes import Member
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.functions import keep_frame_during
-from redzone.llvm import Global, Kind, Opcode, Value
+from redzone.llvm import Global, Kind, Module, Opcode, Type, Value
+
+_OF_32_BITS = ("int", "unsigned")
 
 
 def adjust(unit: Unit, body: Body) -> None:
@@ -20,7 +22,7 @@ def adjust(unit: Unit, body: Body) -> None:
         if row.may_report:
             keep_frame_during(instruction)
         if row.has("AT_CALLER"):
-            _check_before(unit, instruction, row.plain_name)
+            _check_at_caller(unit, instruction, libc.row_for(row.plain_name))
         elif instruction.call_has("noreturn") and not ends_program(name):
             unit.runtime.call(unit.builder.before(instruction), "abandon_frames")
     for copy in body.library_copies:
@@ -29,10 +31,28 @@ def adjust(unit: Unit, body: Body) -> None:
         _check_apart(unit, body, copy)
 
 
-def _check_before(unit: Unit, call: Value, name: str) -> None:
-    module, arguments = unit.module, call.arguments()[:3]
-    if [argument.type for argument in arguments] == [module.pointer, module.pointer, module.i64]:
-        unit.runtime.call(unit.builder.before(call), f"before_{name}", *arguments)
+def _check_at_caller(unit: Unit, call: Value, row: libc.Row) -> None:
+    assert row.signature
+    arguments = call.arguments()
+    if len(arguments) < len(row.signature.parameters) or any(
+        arguments[at].type != _type_for(unit.module, each.type) for at, each in row.passed_by_caller
+    ):
+        return  # the program has a function of its own by that name
+    passed = [arguments[at] for at, _ in row.passed_by_caller]
+    if libc.concern_memory(row.before):
+        unit.runtime.call(unit.builder.before(call), f"before_{row.name}", *passed)
+    has_sequel = call.opcode == Opcode.CALL and not call.must_be_tail_call
+    if (
+        libc.concern_memory(row.after)
+        and has_sequel
+        and call.type == _type_for(unit.module, row.signature.result)
+    ):
+        builder = unit.builder.before(call.next, call.location)
+        keep_frame_during(unit.runtime.call(builder, f"after_{row.name}", *passed, call))
+
+
+def _type_for(module: Module, in_c: str) -> Type:
+    return module.pointer if "*" in in_c else module.i32 if in_c in _OF_32_BITS else module.i64
 
 
 def _check_apart(unit: Unit, body: Body, copy: Value) -> None:

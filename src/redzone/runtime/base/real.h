@@ -8,8 +8,8 @@
   RZ_EXPORT __attribute__((weak)) type rz_own_##name(__VA_ARGS__) __asm__(#name); \
   type rz_own_##name(__VA_ARGS__)
 
-// The same for a name that libraries also give to variables and functions of their own. It replaces
-// libc's alone: see toolchain/common_names.py.
+// The same for a name that a library may give to a variable or function of its own. It replaces
+// libc's alone, and only if libc has it: see toolchain/common_names.py.
 #define RZ_REPLACE_IN_LIBC(type, name, ...) \
   RZ_EXPORT type rz_own_##name(__VA_ARGS__) __asm__("__redzone_libc_" #name); \
   type rz_own_##name(__VA_ARGS__)
@@ -28,7 +28,8 @@ struct rz_real {
   void *function;
 };
 
-// Look up every hidden function now: the loader cannot be asked from a signal handler.
+// Look up every hidden function now, as the loader cannot be asked from a signal handler. It
+// allocates nothing and takes no lock. Only the first call acts.
 void rz_real_init(void);
 
 // One of them, for a call that may come before that.

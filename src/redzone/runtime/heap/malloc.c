@@ -16,6 +16,9 @@ RZ_REPLACE(void *, calloc, size_t count, size_t size) {
 
 RZ_REPLACE(void, free, void *pointer) { rz_free(pointer, RZ_REQUEST("free")); }
 
+// Only old programs can call it.
+RZ_REPLACE_IN_LIBC(void, cfree, void *pointer) { rz_free(pointer, RZ_REQUEST("free")); }
+
 RZ_REPLACE(void *, realloc, void *pointer, size_t size) {
   return rz_reallocate(pointer, RZ_REQUEST("realloc", .size = size));
 }

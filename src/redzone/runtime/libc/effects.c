@@ -7,6 +7,8 @@
 RZ_THREAD_LOCAL size_t __redzone_nonblocking;
 
 RZ_COLD void rz_libc_report_overlap(const char *via, struct rz_range a, struct rz_range b) {
+  if (rz_libc_has_exemptions && rz_libc_is_exempt(via))
+    return;
   a = (struct rz_range){rz_ask_address_of(a.begin), rz_ask_address_of(a.end)};
   b = (struct rz_range){rz_ask_address_of(b.begin), rz_ask_address_of(b.end)};
   if (!rz_finding_begin("param-overlap"))
@@ -21,6 +23,18 @@ RZ_COLD void rz_libc_report_overlap(const char *via, struct rz_range a, struct r
   rz_record_close('}');
   rz_ask_describes(a.begin);
   rz_finding_end();
+}
+
+RZ_NOINLINE size_t rz_bytes_compared(const char *a, const char *b, size_t size) {
+  size_t same = 0;
+  while (same < size && a[same] == b[same])
+    same++;
+  return same + (same < size);
+}
+
+RZ_NOINLINE void rz_libc_whole_string(const char *via, const void *text, size_t limit,
+                                      size_t unit) {
+  rz_libc_string(via, text, limit, unit);
 }
 
 size_t rz_wide_length(const void *text, size_t limit) {

@@ -18,11 +18,11 @@ bool rz_ready;
 
 RZ_COLD void rz_prepare(void) {
   rz_ready = true;
+  rz_real_init();
   rz_private_space_reserve();
   rz_on_prepare();
   rz_traces_init();
   rz_threads_init();
-  rz_real_init();
 }
 
 void rz_start(char **environment) {

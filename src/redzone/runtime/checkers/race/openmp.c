@@ -17,14 +17,14 @@ struct dependence {
 
 // The keys of a team, a group and a task are at their addresses. Only a task is ever read, and
 // only while it lasts.
-struct group {
-  struct group *outer;
+struct task_group {
+  struct task_group *outer;
 };
 
 struct task {
   uintptr_t team;
   const struct task *parent;
-  struct group *group;
+  struct task_group *group;
   bool is_in_odd_round; // of its team's barriers
   struct dependence *dependences;
   int dependence_count;
@@ -153,7 +153,7 @@ static void on_task_schedule(struct task **prior, int status, struct task **next
 }
 
 static void on_taskgroup(struct task *task, int endpoint) {
-  struct group *group = task->group;
+  struct task_group *group = task->group;
   if (endpoint == SCOPE_BEGIN) {
     task->group = allocate_for_openmp(sizeof *group);
     task->group->outer = group;

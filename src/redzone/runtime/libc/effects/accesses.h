@@ -1,6 +1,7 @@
 // The effects by which a row says what a function reads and writes. Sizes are in bytes.
 #pragma once
 
+#include "base/options.h"
 #include "base/real.h"
 #include "events.h"
 
@@ -19,6 +20,13 @@
   size_t copied = last ? (size_t)(last - (from)) + 1 : (limit); \
   COPIES(to, from, copied)
 
+// The function may read all of both, though it need not go past the first difference.
+#define COMPARES_BYTES(a, b, size) \
+  size_t compared = rz_options.strict_memcmp ? (size) : rz_bytes_compared(a, b, size); \
+  READS(a, compared); \
+  READS(b, compared)
+size_t rz_bytes_compared(const char *a, const char *b, size_t size);
+
 // A search reads only as far as its match.
 #define SEARCHED(begin, size) \
   READS(begin, result \
@@ -29,7 +37,7 @@
 #define CLAIMS(to, size, room) WRITES(to, (size) > (room) ? (size) : 0)
 
 // The kernel answers a wild pointer with EFAULT, so this check must not fault on one.
-#define SENDS(from, size) rz_on_access(via, (uintptr_t)(from), size, false)
+#define SENDS(from, size) rz_libc_announce(via, (uintptr_t)(from), size, false)
 #define RECEIVED(to, size) WRITES(to, result > 0 ? rz_min(result, size) : 0)
 
 // Unlike a write that may do damage, it cannot race: the thread has only just been joined.
@@ -42,9 +50,18 @@
 
 #define RZ_FINDS_BAD_ACCESSES RZ_IS_HEARD(rz_ask_valid_prefix)
 
+// Whether an option has turned off the checks of any function, and those of this one.
+extern bool rz_libc_has_exemptions;
+bool rz_libc_is_exempt(const char *via);
+
+RZ_INLINE void rz_libc_announce(const char *via, uintptr_t begin, size_t size, bool is_write) {
+  if (RZ_LIKELY(!rz_libc_has_exemptions) || !rz_libc_is_exempt(via))
+    rz_on_access(via, begin, size, is_write);
+}
+
 RZ_INLINE void rz_libc_access(const char *via, const void *begin, size_t size, bool is_write) {
   if (size && RZ_UNLIKELY(!rz_ask_can_skip_access((uintptr_t)begin, size)))
-    rz_on_access(via, (uintptr_t)begin, size, is_write);
+    rz_libc_announce(via, (uintptr_t)begin, size, is_write);
 }
 
 void rz_libc_report_overlap(const char *via, struct rz_range a, struct rz_range b);

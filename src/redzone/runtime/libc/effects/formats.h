@@ -6,7 +6,8 @@
 
 #include <errno.h>
 
-#define FORMATS rz_check_printf(via, format, sizeof *format, list)
+#define FORMATS \
+  (rz_options.check_printf ? rz_check_printf(via, format, sizeof *format, list) : (void)0)
 
 // Unless all of the stated room is valid, format once without writing to learn the length.
 #define FORMATS_INTO(to, limit) \

@@ -10,8 +10,13 @@
 // READS_STRING gives the length, and READS_AT_MOST gives what strnlen would.
 #define READS_STRING(text) READS_AT_MOST(text, SIZE_MAX)
 #define READS_AT_MOST(text, limit) rz_libc_string(via, text, limit, sizeof *(text))
-#define READS_PATH(path) ((void)((path) && READS_STRING(path)))
 #define READS_COUNT(text, count) READS(text, (count) * sizeof *(text))
+
+// Under strict_string_checks, a string must be whole even if the function stops early.
+#define EXPECTS_STRING(text, limit) \
+  (RZ_UNLIKELY(rz_options.strict_string_checks) \
+       ? rz_libc_whole_string(via, text, limit, sizeof *(text)) \
+       : (void)0)
 
 #define COPIES_STRING(to, from) rz_libc_copy(via, to, from, SIZE_MAX, sizeof *(to), false)
 #define COPIES_PADDED(to, from, n) rz_libc_copy(via, to, from, n, sizeof *(to), true)
@@ -20,7 +25,8 @@
 #define APPENDS_TRUNCATED(to, from, room) \
   size_t kept = READS_AT_MOST(to, room); \
   COPIES_TRUNCATED((to) + kept, from, (room) - kept)
-#define COMPARES(a, b, n, folds) rz_libc_compare(via, a, b, n, sizeof *(a), folds)
+#define COMPARES(a, b, n, folds) \
+  (EXPECTS_STRING(a, n), EXPECTS_STRING(b, n), rz_libc_compare(via, a, b, n, sizeof *(a), folds))
 
 // The function has written a string there, unless its result is 0.
 #define FILLED(to) \
@@ -29,10 +35,27 @@
 #define CONVERTED(to, n) \
   WRITES(to, (to) && result != SIZE_MAX ? rz_min(result + 1, n) * sizeof *(to) : 0)
 
+// A restartable conversion reads from `*from`, which it moves on, or clears at the terminator. With
+// nowhere to write, it reads all and moves nothing.
+#define RESUMES_FROM(from) \
+  WRITES_RESULT(from); \
+  __auto_type first = *(from)
+#define RESUMED(to, from, limit) \
+  if (result != SIZE_MAX) { \
+    (to) && *(from) ? READS_COUNT(first, *(from) - first) : (void)READS_AT_MOST(first, limit); \
+    WRITES(to, (to) ? (result + !*(from)) * sizeof *(to) : 0); \
+  }
+
+// Its result is how many of the `limit` bytes one character took: 0 for a terminator, and -2 if
+// they were too few.
+#define DECODED(text, limit) \
+  READS(text, !(text) ? 0 : (long)result == -2 ? (limit) : (long)result < 0 ? 0 : rz_max(result, 1))
+
 // A search reads up to the end of its match, which is `length` characters long.
 #define SEEKS(part) size_t length = READS_STRING(part)
 #define FOUND(text, length) \
-  (result ? READS_COUNT(text, result - (text) + (length)) : (void)READS_STRING(text))
+  (EXPECTS_STRING(text, SIZE_MAX), \
+   result ? READS_COUNT(text, result - (text) + (length)) : (void)READS_STRING(text))
 
 // A tokenizer reads from where it goes on up to the end of the token that it returns.
 #define GOES_ON_FROM(place) __auto_type rest = (place)
@@ -42,6 +65,7 @@
 
 // A conversion reads its number and the character that ends it. It is given our own `end`.
 #define PARSES(text, end) \
+  EXPECTS_STRING(text, SIZE_MAX); \
   WRITES_RESULT(end); \
   __auto_type given_end = (end); \
   __auto_type stop = (__typeof__(*(end)))(text); \
@@ -70,6 +94,7 @@ RZ_FUZZER_HOOK(memmem, const void *a, size_t n, const void *b, size_t m, void *r
 
 // Below, `unit` is the size of a character.
 
+void rz_libc_whole_string(const char *via, const void *text, size_t limit, size_t unit);
 size_t rz_wide_length(const void *text, size_t limit);
 
 RZ_INLINE size_t rz_libc_length(const void *text, size_t limit, size_t unit) {
