@@ -170,7 +170,7 @@ def test_each_entry_of_the_runtime_is_a_landing_pad():
     program = build("#include <unistd.h>\nint main(void) { return pause(); }")
     exported = {*succeed("nm", "-Dj", "--defined-only", program).stdout.split()}
     listing = succeed("objdump", "-d", "-j", "redzone_text", "-j", ".text", program).stdout
-    firsts = dict(re.findall(r"<(\w+)>:\n(.*)", listing))
+    firsts = dict(re.findall(r"<(?:__interceptor_)?(\w+)>:\n(.*)", listing))
     assert {"vfork", "__redzone_recheck"} <= firsts.keys()
     assert not [name for name in exported & firsts.keys() if "endbr64" not in firsts[name]]
 

@@ -115,7 +115,7 @@ _BY_RUNTIME = {"address": _ADDRESS, "race": _RACE, "tag": _TAG, "realtime": _REA
 
 def _system_call_hooks() -> frozenset[str]:
     rows = _SYSTEM_CALLS.read_text(encoding="ascii")
-    calls = re.findall(r"\b(?:PLAIN|TAKES|GIVES|BOTH)\((\w+)", rows)
+    calls = re.findall(r"\b(?:PLAIN|PRE|POST|BOTH)\((\w+)", rows)
     return _names("__sanitizer_syscall_", "pre post", "_impl_", " ".join(calls))
 
 

@@ -157,6 +157,8 @@ def _compile_runtime(
             llvm.Linkage.APPENDING,
         ):
             exported.append(symbol.name)
+    if not is_preloaded:
+        module.append_assembly(_second_names(module))
     if names := common_names.among(exported, partial(_run, toolchain)):
         if is_preloaded:
             common_names.add_versioned(module, names, folder)
@@ -168,6 +170,18 @@ def _compile_runtime(
     _run(toolchain, *_CODE_FLAGS, "-c", bitcode, "-o", folder / "runtime.o")
     bitcode.unlink()
     symbol_libraries.link_into(folder / "runtime.o", toolchain, imports)
+
+
+def _second_names(module: llvm.Module) -> str:
+    """A program that defines `malloc` itself reaches ours as `__interceptor_malloc`."""
+    lines = []
+    for function in module.functions():
+        name = function.name.removeprefix("__redzone_libc_")
+        is_replacement = name != function.name or function.linkage == llvm.Linkage.WEAK
+        if is_replacement and not name.startswith("__sanitizer_"):
+            alias = f"__interceptor_{name}"
+            lines.append(f".weak {alias}; .hidden {alias}; .set {alias}, {function.name}")
+    return "\n".join(lines)
 
 
 def _run(toolchain: Toolchain, *arguments: str | Path) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import (
+    CLANG,
     CXX,
     assert_clean,
     assert_refused,
@@ -18,6 +19,8 @@ from support import (
     succeed,
     write,
 )
+
+from redzone.toolchain.unit import option_tables
 
 CASES = """
     #include <assert.h>
@@ -88,6 +91,31 @@ def program(tmp_path_factory):
     checks = "-fsanitize=address,unsigned-integer-overflow"
     succeed(CXX, "-g", "-w", checks, path.with_suffix(".cpp"), "-o", path)
     return path
+
+
+def clangs_defaults():
+    """Each key that its sanitizers list, and the value that they show for it."""
+    defaults = {}
+    source = write("empty.c", "int main(void) {}")
+    for sanitizer, name in (("address", "ASAN"), ("leak", "LSAN"), ("undefined", "UBSAN")):
+        succeed(*CLANG, f"-fsanitize={sanitizer}", source)
+        listing = run("./a.out", **{f"{name}_OPTIONS": "help=1"}).stderr
+        defaults |= re.findall(r"^\t(\w+)\n.*?(?:Current Value: (\S*)\))?$", listing, re.MULTILINE)
+    return defaults
+
+
+def test_each_key_of_clangs_has_a_fate(program):
+    defaults = clangs_defaults()
+    assert {"detect_leaks", "use_tls", "print_stacktrace"} <= defaults.keys()
+    tables = "".join(table.read_text() for table in option_tables())
+    assert defaults.keys() - set(re.findall(r"^[A-Z]+\((\w+)", tables, re.MULTILINE)) == set()
+    # Clang shows sizes in hexadecimal, and does not read them so.
+    settings = ":".join(
+        f"{key}={int(value, 16) if value.startswith('0x') else value}"
+        for key, value in defaults.items()
+        if value not in ("", "<null>") and key not in ("help", "verbosity")
+    )
+    assert_clean(program, "none", ASAN_OPTIONS=f"{settings}:verbosity=1")
 
 
 def test_keys_that_cannot_work(program):
@@ -231,3 +259,32 @@ def test_coverage_files():
     assert succeed("addr2line", "-fe", program, hex(offset)).stdout.startswith("late\n")
     assert sorted(Path("counters").read_bytes()) == [0, 1, 1, 1]
     assert Path("pcs").stat().st_size == 4 * 16
+
+
+@pytest.mark.parametrize(("mode", "variable"), [("address", "ASAN"), ("race", "TSAN")])
+def test_handlers_can_be_defended_or_hidden(mode, variable):
+    text = """
+        #include <signal.h>
+        #include <unistd.h>
+        void own(int number) { _exit(7); }
+        int main(int count, char **words) {
+          struct sigaction old;
+          if (count > 1)
+            old.sa_handler = signal(SIGSEGV, own);
+          else
+            sigaction(SIGSEGV, &(struct sigaction){.sa_handler = own}, &old);
+          write(1, old.sa_handler == SIG_DFL ? "none" : "ours", 4);
+          raise(SIGSEGV);
+        }
+    """
+    program = build(text, f"--mode={mode}")
+
+    def outcome(options, *way):
+        done = run(program, *way, **{f"{variable}_OPTIONS": f"exitcode=9:symbolize=0:{options}"})
+        return done.stdout, done.returncode
+
+    for way in ([], ["by signal()"]):
+        assert outcome("", *way) == ("ours", 7)
+        assert outcome("cloak_sanitizer_signal_handlers=1", *way) == ("none", 7)
+        assert outcome("handle_segv=2", *way)[1] == 9
+        assert outcome("allow_user_segv_handler=0", *way)[1] == 9

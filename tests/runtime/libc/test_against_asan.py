@@ -11,7 +11,6 @@ NEED_NO_CHECK = {
     "given no memory of the program's, and return libc's own": """
         get{pw,gr,host,net,proto,ut,utx}ent getpwuid getgrgid getnetbyaddr getprotobynumber
         {set,end}{pw,gr}ent getusershell get_current_dir_name {tty,pts}name strerror lgamma{,f,l}
-        signal pthread_detach
     """,
     "given only a handle, which ASan does not check either": """
         __{,w}{overflow,uflow,underflow} fclose pclose fflush fseek{,o} ftell{,o} rewind setlinebuf
@@ -21,7 +20,7 @@ NEED_NO_CHECK = {
     "leaves each access to the program's own function": "bsearch",
     "seen where they call the unwinder": "__cxa_throw __cxa_rethrow_primary_exception",
     "the loader's, whose blocks come from malloc": "__tls_get_addr __libc_memalign",
-    "concern only glibc's own heap": "mallinfo mallopt malloc_stats mcheck{,_pedantic} mprobe",
+    "concern only glibc's own heap": "mallinfo mallopt malloc_stats",
     "in no glibc": "__isoc99_{,v}{,f,s,sn}printf",
 }
 

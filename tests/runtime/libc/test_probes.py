@@ -23,6 +23,7 @@ NOT_ABOUT_BUFFERS = (
     "blocking",
     "control",
     "descriptors",
+    "dispositions",
     "handlers",
     "order",
     "sleeping",

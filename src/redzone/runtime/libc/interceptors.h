@@ -4,6 +4,7 @@
 #include "libc/effects/blocking.h"
 #include "libc/effects/control.h"
 #include "libc/effects/descriptors.h"
+#include "libc/effects/dispositions.h"
 #include "libc/effects/formats.h"
 #include "libc/effects/handlers.h"
 #include "libc/effects/holding.h"

@@ -126,3 +126,15 @@ def test_callbacks_and_report_path():
 def test_function_that_we_lack_fails_the_link():
     source = write("main.c", PREAMBLE + "int main(void) { __asan_get_shadow_mapping(0, 0); }")
     assert "__asan_get_shadow_mapping" in run(CC, source).stderr
+
+
+def test_program_that_wraps_an_interceptor():
+    text = """
+        void *__interceptor_malloc(size_t size);
+        int __interceptor_atoi(const char *text);
+        int wrapped;
+        void *malloc(size_t size) { return wrapped++, __interceptor_malloc(size); }
+        int atoi(const char *text) { return assert(wrapped), __interceptor_atoi(text); }
+        int main(void) { return atoi(memset(malloc(1), '7', 1)); }
+    """
+    assert only_finding(build(PREAMBLE + text, "-fno-builtin"))["error"] == "heap-buffer-overflow"

@@ -114,8 +114,8 @@ static RZ_NOINLINE void kernel_traces(const char *via, long request, long data, 
       after \
     } \
   }
-#define TAKES(name, before) BOTH(name, before, )
-#define GIVES(name, after) BOTH(name, , after)
+#define PRE(name, before) BOTH(name, before, )
+#define POST(name, after) BOTH(name, , after)
 #define PLAIN(name) BOTH(name, , )
 
 #include "checkers/address/syscalls.def"
@@ -132,6 +132,6 @@ static RZ_NOINLINE void kernel_traces(const char *via, long request, long data, 
 #undef BITS
 #undef ARGUMENTS
 #undef BOTH
-#undef TAKES
-#undef GIVES
+#undef PRE
+#undef POST
 #undef PLAIN

@@ -5,6 +5,7 @@
 // kernel then delivers it as soon as the thread has left.
 #include "base/real.h"
 #include "checkers/race/thread_state.h"
+#include "libc/effects/dispositions.h"
 #include "process/start.h"
 
 #include <signal.h>
@@ -31,6 +32,7 @@ RZ_INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct 
   rz_ensure_ready();
   if (number <= 0 || number >= NSIG)
     return RZ_REAL(sigaction)(number, action, old);
+  SETS_ACTION(number, action);
   struct handler before = {handlers[number].function, handlers[number].wants_info};
   struct sigaction ours;
   if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
@@ -48,16 +50,18 @@ RZ_INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct 
     old->sa_sigaction = before.function;
     old->sa_flags &= before.wants_info ? ~0 : ~SA_SIGINFO;
   }
+  GAVE_ACTION(old);
   return result;
 }
 
 // These differ in the flags that they choose, so libc's own acts first.
-#define INSTALLING(name) \
-  RZ_INTERCEPT(sighandler_t, name, int number, sighandler_t function) { \
-    rz_ensure_ready(); \
-    rz_release(RZ_KEY_SIGNAL(number)); \
-    return stand_before(number, RZ_REAL(name)(number, function)); \
-  }
+#define INSTALL_BY(name) \
+  rz_ensure_ready(); \
+  SETS_HANDLER(number); \
+  rz_release(RZ_KEY_SIGNAL(number)); \
+  sighandler_t result = stand_before(number, RZ_REAL(name)(number, to)); \
+  GAVE_HANDLER; \
+  return result
 
 static sighandler_t stand_before(int number, sighandler_t old) {
   if ((void *)old == (void *)run_handler)
@@ -68,12 +72,14 @@ static sighandler_t stand_before(int number, sighandler_t old) {
   return old;
 }
 
-INSTALLING(signal)
-INSTALLING(bsd_signal)
-INSTALLING(ssignal)
-INSTALLING(__sysv_signal)
-INSTALLING(sysv_signal)
-INSTALLING(sigset)
+RZ_INTERCEPT(sighandler_t, signal, int number, sighandler_t to) { INSTALL_BY(signal); }
+RZ_INTERCEPT(sighandler_t, bsd_signal, int number, sighandler_t to) { INSTALL_BY(bsd_signal); }
+RZ_INTERCEPT(sighandler_t, ssignal, int number, sighandler_t to) { INSTALL_BY(ssignal); }
+RZ_INTERCEPT(sighandler_t, __sysv_signal, int number, sighandler_t to) {
+  INSTALL_BY(__sysv_signal);
+}
+RZ_INTERCEPT(sighandler_t, sysv_signal, int number, sighandler_t to) { INSTALL_BY(sysv_signal); }
+RZ_INTERCEPT(sighandler_t, sigset, int number, sighandler_t to) { INSTALL_BY(sigset); }
 
 // The thread cannot go on to become idle without the handler.
 static bool cannot_wait(int number, const siginfo_t *info) {
