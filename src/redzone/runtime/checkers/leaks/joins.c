@@ -67,6 +67,8 @@ void leaks_on_join_begin(pthread_t thread, struct rz_wait *wait) {
 }
 
 void leaks_on_join_end(struct rz_wait *wait) {
-  if (wait->awaited)
-    change_join_state(wait->awaited, BEING_JOINED, wait->has_succeeded ? WAS_JOINED : JOINABLE);
+  if (wait->awaited && wait->has_succeeded)
+    change_join_state(wait->awaited, BEING_JOINED, WAS_JOINED);
+  else if (wait->awaited) // whatever a late joiner of the handle's last thread has put there
+    leaks_on_thread_joinable(wait->awaited);
 }
