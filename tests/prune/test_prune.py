@@ -108,7 +108,7 @@ REPEAT = "long x = p->a; if (i) { *q = 1; %s x += p->a; } return x;"
         ("address", "-O2", REPEAT % "opaque();", "kept kept kept"),
         ("address", "-O2", REPEAT % "__atomic_thread_fence(5);", "kept kept kept"),
         ("address", "-O2", "return p->a * p->b;", "merged merged"),
-        ("address", "-O1", "while (i--) q[i] ^= p->a; return 0;", "hoisted kept"),
+        ("address", "-O1", "while (i--) q[i] ^= p->a; return 0;", "kept kept"),
         ("address", "-O2", "memcpy(q, p, 24); return 0;", "inlined"),
         ("alignment", "-O0", "return p->b;", "kept removed"),
         ("alignment", "-O2", "*q = 0; opaque(); return q[i];", "kept removed"),

@@ -67,6 +67,6 @@ def prune(module: Module, policy: str, account: Account | None = None) -> None:
 
 
 def _prune_asan(builder: Builder, tests: Tests, checks: list[Check]) -> None:
-    wide.merge_and_hoist(builder, tests, tests.drop_repeats())
+    wide.merge_checks(builder, tests, tests.drop_repeats())
     if not builder.module.variable("__asan_shadow_memory_dynamic_address"):
         copies.inline_asan_copies(builder, checks)

@@ -57,6 +57,9 @@ class Tests:
                     if (base := step.address.base) not in is_shadow:
                         is_shadow[base] = may_be_asan_shadow(base)
                     steps[index] = Synchronisation() if is_shadow[base] else step
+        # A loop may run for so long that another thread frees its memory, which clang would see.
+        for loop in body.graph.loops:
+            body.steps[loop.header].insert(0, Synchronisation())
 
     def invalidates(self, step: Step) -> bool:
         if isinstance(step, Call):

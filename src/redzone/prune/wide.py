@@ -1,4 +1,4 @@
-"""Put ASan checks behind one wide test of the shadow, taken before the loop where that is possible.
+"""Put ASan checks behind one wide test of the shadow.
 
     check p+8                       dirty = shadow(p .. p+24)
     x = p->b                ->      if (dirty) check p+8
@@ -13,7 +13,6 @@ A check with no neighbour goes behind a test of its own shadow, shorter than cla
 
 from functools import reduce
 
-from redzone.analysis.graph import Loop
 from redzone.analysis.sharing import Family, share_shadow
 from redzone.analysis.steps import Access
 from redzone.llvm import Builder, Function, Opcode, Predicate, Value
@@ -22,37 +21,27 @@ from redzone.prune.checks import Fate
 from redzone.prune.shadow import ASAN_OFFSET, GRANULE, asan_shadow
 
 _WIDEST = 112  # bytes, which two words of shadow cover at any alignment
-# Heaps, stacks and position-independent programs lie here, and all of it has a shadow.
-_HIGH_MEMORY = range(0x10007FFF8000, 2**47 - 2 * _WIDEST)
 
 _MERGED = Fate("merged", "it runs only if a test that it shares with its neighbours fails")
-_HOISTED = Fate("hoisted", "it runs only if a test before its loop fails")
 
 
-def merge_and_hoist(builder: Builder, tests: Tests, accesses: list[Access]) -> None:
+def merge_checks(builder: Builder, tests: Tests, accesses: list[Access]) -> None:
     body = tests.body
     movable = [[access] for access in accesses if _is_movable(tests.of[access])]
     is_optimised = not body.function.has("optnone")
-    loops = _quiet_loops(tests) if is_optimised else {}
     if is_optimised:  # the quick test's `lea` ignores segments
         body.function.add(builder.module.string_attribute("indirect-tls-seg-refs"))
     behind: dict[Access, Value] = {}
     for family in share_shadow(body, movable, tests.invalidates, _WIDEST):
-        leader, low = family.groups[0][0], family.low - family.low % GRANULE
-        if entry := _entry_before(tests, leader, loops.get(leader.block, [])):
-            base, terms, _ = leader.address
-            start = builder.add(builder.before(entry).word(base), builder.total(terms, low))
-            dirty = _read_if_mapped(builder, start, _granules(family, low))
-        elif len(family.groups) > 1:
-            builder.before(leader.instruction)
-            start = builder.add(leader.pointer, low - leader.address.offset)
-            dirty = _read(builder, start, _granules(family, low))
-        else:
+        if len(family.groups) == 1:
             continue
+        leader, low = family.groups[0][0], family.low - family.low % GRANULE
+        builder.before(leader.instruction)
+        start = builder.add(leader.pointer, low - leader.address.offset)
+        dirty = _read(builder, start, _granules(family, low))
         for (access,) in family.groups:
             behind[access] = dirty
-            tests.of[access].check.fate = _HOISTED if entry else _MERGED
-    # Last, since this moves branches, and one may be a loop's entry.
+            tests.of[access].check.fate = _MERGED
     for (access,) in movable:
         test = tests.of[access]
         assert test.check.guard and test.load
@@ -74,32 +63,6 @@ def _is_movable(test: Test) -> bool:
     return condition.users() == [guard.branch] and all(
         user == condition or user.block in guard.detour for user in test.load.users()
     )
-
-
-def _quiet_loops(tests: Tests) -> dict[int, list[Loop]]:
-    """For each block, the loops around it that leave the shadow alone. Inner ones come first."""
-    is_quiet = [not any(map(tests.invalidates, steps)) for steps in tests.body.steps]
-    around: dict[int, list[Loop]] = {}
-    for loop in tests.body.graph.loops:
-        if all(is_quiet[block] for block in loop.blocks):
-            for block in loop.blocks:
-                around.setdefault(block, []).append(loop)
-    return around
-
-
-def _entry_before(tests: Tests, access: Access, loops: list[Loop]) -> Value | None:
-    """The branch into the outermost of the loops in which the address does not change."""
-    graph, (base, terms, _) = tests.body.graph, access.address
-    parts = (base, *(index for index, _ in terms))
-    homes = [graph.number[part.block] for part in parts if part.opcode]
-    entry = None
-    for loop in loops:
-        outside = [p for p in graph.predecessors[loop.header] if p not in loop.blocks]
-        if len(outside) != 1 or not loop.blocks.isdisjoint(homes):
-            break
-        if (branch := graph.blocks[outside[0]].terminator).is_branch:
-            entry = branch
-    return entry
 
 
 def _granules(family: Family, low: int) -> list[int]:
@@ -127,16 +90,6 @@ def _read(builder: Builder, start: Value, granules: list[int]) -> Value:
     if len(words) == 1:
         return words[0]
     return reduce(lambda a, b: builder.binary(Opcode.OR, a, b), map(builder.word, words))
-
-
-def _read_if_mapped(builder: Builder, start: Value, granules: list[int]) -> Value:
-    """The loop may never reach the check, so a wild address must not fault here."""
-    # A value that the program does not use may be poison.
-    start = builder.freeze(start)
-    distance = builder.subtract(start, _HIGH_MEMORY.start)
-    is_mapped = builder.compare(Predicate.ULT, distance, len(_HIGH_MEMORY))
-    dirty = _read(builder, builder.select(is_mapped, start, _HIGH_MEMORY.start), granules)
-    return builder.select(is_mapped, dirty, 1)
 
 
 def _quick_test(builder: Builder, address: Value, bits: int) -> Value:
