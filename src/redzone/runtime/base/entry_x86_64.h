@@ -15,6 +15,14 @@ extern bool rz_has_xsave;
 #define RZ_SKIP_WORD "sub $8, %rsp\n.cfi_adjust_cfa_offset 8\n"
 #define RZ_DROP_WORD "add $8, %rsp\n.cfi_adjust_cfa_offset -8\n"
 
+// For an entry that finds more on the stack than its return address. The compiler's own landing pad
+// would come before the directives that say so, and the entry must therefore bring its own.
+#ifdef __CET__
+#define RZ_OWN_LANDING_PAD __attribute__((nocf_check))
+#else
+#define RZ_OWN_LANDING_PAD
+#endif
+
 #define RZ_BY_XSAVE(with, without) \
   "cmpb $0, rz_has_xsave(%rip)\n je 8f\n" with "\n jmp 9f\n 8:" without "\n 9:\n"
 

@@ -30,9 +30,10 @@
   "ret $8\n" \
   ".cfi_adjust_cfa_offset 24\n"
 
-RZ_EXPORT __attribute__((naked)) void __redzone_recheck_derived(void) {
+RZ_EXPORT RZ_OWN_LANDING_PAD __attribute__((naked)) void __redzone_recheck_derived(void) {
   __asm__(".cfi_def_cfa_offset 16\n" // the offset counts as part of this frame
           ".cfi_offset %%rip, -16\n"
+          "endbr64\n"
           RZ_PUSH("%%rax") RZ_PUSH("%%rcx") RZ_PUSH("%%rdx")
           // A pointer just past a block may lie in the next slot, so go by the byte before it.
           "movabs %[before_heap], %%rax\n"

@@ -80,8 +80,11 @@ RZ_EXPORT __attribute__((naked)) void __redzone_recheck(void) {
           "ret");
 }
 
-RZ_EXPORT __attribute__((naked)) void __redzone_recheck_with(void) {
-  __asm__(ENTER_FRAME(40)
+RZ_EXPORT RZ_OWN_LANDING_PAD __attribute__((naked)) void __redzone_recheck_with(void) {
+  __asm__(".cfi_def_cfa_offset 16\n"
+          ".cfi_offset %rip, -16\n"
+          "endbr64\n"
+          ENTER_FRAME(40)
           "mov 32(%rbp), %rdx\n"
           RECHECK_SITE
           LEAVE_FRAME(40)
