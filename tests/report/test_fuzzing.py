@@ -131,10 +131,9 @@ def test_clangs_reports(sanitizer):
 )
 def test_rules(text):
     with answers():
-        rules = ignore.read_rules([saved("[" + text.partition("[")[2])])
-        assert ignore.for_clang(rules, "a.c").count("\n") >= len(rules)
-        ignore.unpadded_globals(rules, "a.c")
-        ignore.covers_d_function(rules, "address", "_D1a1bFZv", "a.d")
+        (listed,) = ignore.read_lists([saved("[" + text.partition("[")[2])])
+        assert ignore.for_clang(listed, "a.c").count("\n") >= len(listed.rules)
+        ignore.covers_d_symbol([listed], "address", "fun", "_D1a1bFZv", "a.d")
 
 
 @fuzzing(300)

@@ -116,7 +116,7 @@ def _result(finding: Finding, rule_index: int) -> Fields:
         codeFlows=flows,
         partialFingerprints=present(
             primaryLocationLineHash=_line_hash(_annotated(finding)),
-            **{f"redzone/v{fields['fingerprint_version']}": fields["fingerprint"]},
+            **{f"redzone/v{fields.get('fingerprint_version', 1)}": fields["fingerprint"]},
         ),
         occurrenceCount=finding.occurrences,
         properties={"finding": fields},
