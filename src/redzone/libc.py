@@ -19,7 +19,7 @@ _TRAITS = {
 # These say nothing of the program's memory.
 _BESIDE_MEMORY = {
     "AS_UNSAFE", "BLOCKS", "CLOSES", "CLOSES_RANGE", "CLOSES_STREAM", "KEEPS_STATE", "OPENED",
-    "OPENED_STREAM", "RETURNS_STATIC", "SLEEPS", "USES_DESCRIPTOR",
+    "OPENED_STREAM", "REPLACED", "RETURNS_STATIC", "SENDS_SIGNAL", "SLEEPS", "USES_DESCRIPTOR",
 }  # fmt: skip
 _ON = {"ON_SUCCESS": "RZ_HAS_SUCCEEDED(result)", "ON_ZERO": "result == 0"}
 _PROTOTYPE = re.compile(r"(.*[ *])(\S+?)\((.*)\)")

@@ -67,7 +67,7 @@ class Mode(NamedTuple):
 
 _FOR_REPORTS = (
     "arena", "demangle", "handover", "images", "json", "libraries", "output", "own_stack_*",
-    "plain", "record", "reporter*", "rules", "suppressions", "symbols",
+    "plain*", "record", "reporter*", "rules", "suppressions", "symbols",
 )  # fmt: skip
 _FOR_RECORDS = (
     *(f"base/{name}" for name in ("faults", "option*", "restart", "space", "system")),
@@ -119,11 +119,14 @@ LEAK = Mode(
 )
 RACE = Mode(
     name="race",
-    finds="data races",
+    finds="data races, deadlocks and other misuse of threads",
     sanitizers="thread",
     passes="redzone.instrument.race",
     runtime="race",
-    checkers=("race", "undefined"),
+    checkers=(
+        "descriptors", "statics", "race", "mutexes", "deadlock", "thread_leaks", "handlers",
+        "undefined",
+    ),
     heap=Heap(),
     status=66,
     default_options=f"halt_on_error=0:{_ANY_RELEASE}",
@@ -131,7 +134,7 @@ RACE = Mode(
     front_end_flags=(_KEEP_NAMES,),
     # A vector loop that needs every other element would read those between, and race on them.
     optimiser_options=("-enable-interleaved-mem-accesses=false",),
-)
+)  # fmt: skip
 TAG = Mode(
     name="tag",
     finds="memory errors, by pointer tags",

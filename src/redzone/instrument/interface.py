@@ -99,6 +99,7 @@ _RACE = (
     | _names("AnnotateRWLock", "Create CreateStatic Destroy Acquired Released")
     | _names("AnnotateCondVar", "Signal SignalAll Wait")
     | _names("Annotate", "BenignRace NewMemory ThreadName EnableRaceDetection")
+    | {"RunningOnValgrind", "ValgrindSlowdown", "ThreadSanitizerQuery"}
     | _names("AnnotateMemoryIs", "Initialized Uninitialized")
 )
 

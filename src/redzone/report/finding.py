@@ -26,6 +26,9 @@ _FUNCTIONS_OF_A_SITE = 3
 
 UNDEFINED = "undefined-behavior"
 RACE = "data-race"
+INVERSION, DEADLOCK, MUTEX_MISUSE = "lock-order-inversion", "deadlock", "mutex-misuse"
+THREAD_LEAK = "thread-leak"
+UNSAFE_IN_HANDLER, SPOILT_ERRNO = "signal-unsafe-call", "signal-handler-spoils-errno"
 UNSAFE_CALL, BLOCKING_CALL = "unsafe-library-call", "blocking-call"
 ALIASING = "type-aliasing-violation"
 
@@ -99,6 +102,7 @@ class Thread(NamedTuple):
     id: int  # 0 is the main thread
     parent: int
     created: Stack
+    name: str = ""
 
 
 class Span(NamedTuple):
@@ -110,18 +114,6 @@ class Tags(NamedTuple):
     pointer: int
     memory: int
     nearby: tuple[int, ...]  # of the granules around, with that of the access in the middle
-
-
-class Access(NamedTuple):
-    """One side of a race."""
-
-    access: str  # read or write
-    address: int | None
-    size: int | None
-    via: str
-    is_atomic: bool
-    thread: Thread | None
-    stack: Stack
 
 
 @dataclass(frozen=True)
@@ -140,6 +132,44 @@ class Region:
     allocation_thread: Thread | None = None
     free_stack: Stack = ()
     free_thread: Thread | None = None
+
+
+class Lock(NamedTuple):
+    """One of the program's locks, as a thread holds it or asks for it."""
+
+    address: int | None = None  # None if it is one of many that were not told apart
+    is_shared: bool = False
+    is_destroyed: bool = False
+    made: Stack = ()
+    taken: Stack = ()
+    region: Region | None = None
+    global_at: Frame | None = None  # as in a finding
+
+
+class Step(NamedTuple):
+    """One thread's part in a cycle. It waits for the thread of the next step."""
+
+    thread: Thread | None
+    holds: Lock | None  # what the step before wants, unless that joins this thread
+    wants: Lock | None
+    joins: Stack = ()  # where it does so instead
+
+    @property
+    def stack(self) -> Stack:
+        return self.wants.taken if self.wants else self.joins
+
+
+class Access(NamedTuple):
+    """One side of a race."""
+
+    access: str  # read or write
+    address: int | None
+    size: int | None
+    via: str
+    is_atomic: bool
+    thread: Thread | None
+    stack: Stack
+    locks: tuple[Lock, ...] = ()
 
 
 @dataclass
@@ -169,6 +199,14 @@ class Finding:
     global_address: int | None = None  # where that was in the process
     is_atomic: bool = False
     previous: Access | None = None  # what it races with
+    locks: tuple[Lock, ...] = ()  # that its thread held, or the one that it misused
+    cycle: tuple[Step, ...] = ()
+    cycle_length: int = 0  # of which those may be only the first steps
+    problem: str = ""  # which misuse of a lock
+    other_thread: Thread | None = None  # that holds the lock, or has leaked
+    handled_signal: int | None = None
+    descriptor: int | None = None  # that a race is on, in place of memory
+    shared_by: str = ""  # or the function of libc on whose static result it is
     nonblocking: str = ""  # the outermost function that must not block, which `via` may
     access_type: str = ""  # in an aliasing violation
     object_type: str = ""  # and that of the memory
@@ -191,21 +229,46 @@ class Finding:
     def sides(self) -> tuple[Access, ...]:
         """Of a race: its own access, and the previous one."""
         own = (self.access, self.address, self.size, self.via, self.is_atomic)
-        return (Access(*own, self.thread, self.stack), self.previous) if self.previous else ()
+        later = Access(*own, self.thread, self.stack, self.locks)
+        return (later, self.previous) if self.previous else ()
 
     def threads(self) -> list[Thread]:
-        threads = [self.thread, self.previous and self.previous.thread]
+        threads = [self.thread, self.previous and self.previous.thread, self.other_thread]
+        threads += (step.thread for step in self.cycle)
         if region := self.region:
             threads += region.allocation_thread, region.free_thread
         return [thread for thread in threads if thread]
+
+    def all_locks(self) -> list[Lock]:
+        in_cycle = (lock for step in self.cycle for lock in (step.holds, step.wants) if lock)
+        return [*self.locks, *(self.previous.locks if self.previous else ()), *in_cycle]
+
+    def change_locks(self, change: Callable[[Lock], Lock]) -> None:
+        self.locks = tuple(map(change, self.locks))
+        if other := self.previous:
+            self.previous = other._replace(locks=tuple(map(change, other.locks)))
+        self.cycle = tuple(
+            s._replace(holds=s.holds and change(s.holds), wants=s.wants and change(s.wants))
+            for s in self.cycle
+        )
+
+    def regions(self) -> list[Region]:
+        return [r for r in (self.region, *(lock.region for lock in self.all_locks())) if r]
+
+    def change_regions(self, change: Callable[[Region], Region]) -> None:
+        self.region = self.region and change(self.region)
+        self.change_locks(lambda lock: lock._replace(region=lock.region and change(lock.region)))
 
     def stacks(self) -> Iterator[Stack]:
         yield self.stack
         yield from (stack for _, stack in self.related)
         if self.previous:
             yield self.previous.stack
-        if region := self.region:
+        for region in self.regions():
             yield from (region.allocation_stack, region.free_stack)
+        for lock in self.all_locks():
+            yield from (lock.made, lock.taken)
+        yield from (step.joins for step in self.cycle)
         yield from (thread.created for thread in self.threads())
 
     def change_stacks(self, change: Callable[[Stack], Stack]) -> None:
@@ -216,11 +279,20 @@ class Finding:
         self.related = tuple((title, change(stack)) for title, stack in self.related)
         if other := self.previous:
             self.previous = other._replace(stack=change(other.stack), thread=changed(other.thread))
-        if region := self.region:
-            self.region = replace(
+        self.other_thread = changed(self.other_thread)
+        self.cycle = tuple(
+            step._replace(thread=changed(step.thread), joins=change(step.joins))
+            for step in self.cycle
+        )
+        self.change_locks(
+            lambda lock: lock._replace(made=change(lock.made), taken=change(lock.taken))
+        )
+        self.change_regions(
+            lambda region: replace(
                 region,
                 allocation_stack=change(region.allocation_stack),
                 allocation_thread=changed(region.allocation_thread),
                 free_stack=change(region.free_stack),
                 free_thread=changed(region.free_thread),
             )
+        )

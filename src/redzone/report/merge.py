@@ -52,19 +52,27 @@ def _whereabouts(finding: Finding) -> list[object]:
     if finding.previous:  # two lines, whichever came first and in whichever instantiation
         places = (location_in(side.stack) or Frame() for side in finding.sides)
         return [*sorted(ascii(_line(place)[bool(place.line) :]) for place in places)]
+    if finding.cycle:  # its steps, whichever came last and however often each recurs
+        return [*sorted({ascii(_line_and_callers(site_of(step.stack))) for step in finding.cycle})]
     site = site_of(finding.stack)
     if finding.leak:
         return [*map(_line, site)]
     if finding.kind in (UNDEFINED, ALIASING):
         return [_line(frame)[1:] for frame in site[:1]]  # one line, in whichever instantiation
     # A helper that copies or frees is where many bugs show. Its callers and its object differ.
-    whereabouts: list[object] = [*map(_line, site[:1]), *map(_function, site[1:])]
+    whereabouts = _line_and_callers(site)
     if finding.kind in (UNSAFE_CALL, BLOCKING_CALL):
         whereabouts.append(finding.via)
+    if finding.problem:
+        whereabouts.append(finding.problem)
     if region := finding.region:
         allocated = location_in(region.allocation_stack)
         whereabouts.append(_line(allocated) if allocated else region.name)
     return whereabouts
+
+
+def _line_and_callers(site: list[Frame]) -> list[object]:
+    return [*map(_line, site[:1]), *map(_function, site[1:])]
 
 
 def _function(frame: Frame) -> str:

@@ -9,6 +9,8 @@ from redzone.modes import MODES
 from redzone.report.finding import (
     Finding,
     Frame,
+    Lock,
+    Region,
     Stack,
     has_own_frame,
     is_start_up,
@@ -27,11 +29,17 @@ def symbolize(findings: list[Finding], symbolizer: Symbolizer) -> None:
     frames = {frame for finding in findings for stack in finding.stacks() for frame in stack}
     symbolizer.learn(frame for frame in frames if not frame.function)
     variable_at = cache(symbolizer.variable_at)
+
+    def named_lock(lock: Lock) -> Lock:
+        variable = lock.global_at and lock.address and variable_at(lock.global_at, lock.address)
+        return lock._replace(region=variable, global_at=None) if variable else lock
+
     for finding in findings:
+        finding.change_locks(named_lock)
         place, address = finding.global_at, finding.global_address
         if place and address and (variable := variable_at(place, address)):
             finding.region, finding.global_at = variable, None
-    regions = [finding.region for finding in findings if finding.region]
+    regions = [region for finding in findings for region in finding.regions()]
     names = symbolizer.demangle(
         {frame.function for frame in frames}
         | {region.name for region in regions}
@@ -48,14 +56,13 @@ def symbolize(findings: list[Finding], symbolizer: Symbolizer) -> None:
         first, *callers = symbolizer.expand(frame)
         return (_at_place_of(frame, first), *callers)
 
+    def demangled_region(region: Region) -> Region:
+        declared = region.declared and demangled(region.declared)
+        return replace(region, name=names.get(region.name, region.name), declared=declared)
+
     for finding in findings:
         finding.change_stacks(lambda stack: tuple(f for raw in stack for f in expanded(raw)))
-        if (region := finding.region) and region.kind != "heap":
-            finding.region = replace(
-                region,
-                name=names.get(region.name, region.name),
-                declared=region.declared and demangled(region.declared),
-            )
+        finding.change_regions(demangled_region)
 
 
 def _at_place_of(recorded: Frame, named: Frame) -> Frame:

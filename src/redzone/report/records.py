@@ -4,10 +4,23 @@ The two are alike but for their frames: a record has addresses, which naming.py 
 """
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from redzone.errors import RedzoneError
-from redzone.report.finding import Access, Finding, Frame, Leak, Region, Span, Stack, Tags, Thread
+from redzone.report.finding import (
+    Access,
+    Finding,
+    Frame,
+    Leak,
+    Lock,
+    Region,
+    Span,
+    Stack,
+    Step,
+    Tags,
+    Thread,
+)
 
 Fields = dict[str, Any]
 
@@ -54,6 +67,14 @@ def read_finding(fields: Fields) -> Finding:
         global_address=_address(fields.get("global", {}).get("pc", fields.get("first_invalid"))),
         is_atomic=bool(fields.get("atomic")),
         previous=_access(fields["previous"]) if "previous" in fields else None,
+        locks=tuple(map(_lock, fields.get("locks", ()))),
+        cycle=tuple(map(_step, fields.get("cycle", ()))),
+        cycle_length=int(fields.get("cycle_length", 0)),
+        problem=str(fields.get("problem", "")),
+        other_thread=_thread(fields.get("other_thread")),
+        handled_signal=_number(fields.get("handled_signal")),
+        descriptor=_number(fields.get("descriptor")),
+        shared_by=_public_name(fields.get("shared_by", "")),
         nonblocking=str(fields.get("nonblocking", "")),
         access_type=str(fields.get("access_type", "")),
         object_type=str(fields.get("object_type", "")),
@@ -78,6 +99,8 @@ def read_finding(fields: Fields) -> Finding:
 
 
 def _public_name(function: str) -> str:
+    if function.startswith("__tsan_"):
+        return function
     if function.startswith("_Unwind_"):
         return "throw"
     for prefix in ("__isoc99_", "__isoc23_", "__"):
@@ -106,7 +129,26 @@ def _access(fields: Fields) -> Access:
         str(fields["access"]), _address(fields.get("address")), _number(fields.get("size")),
         _public_name(fields.get("via", "")), bool(fields.get("atomic")),
         _thread(fields.get("thread")), _stack(fields, "stack", "location"),
+        tuple(map(_lock, fields.get("locks", ()))),
     )  # fmt: skip
+
+
+def _lock(fields: Fields) -> Lock:
+    region = _region(fields["region"]) if "region" in fields else None
+    return Lock(
+        address=_address(fields.get("address")),
+        is_shared=bool(fields.get("shared")),
+        is_destroyed=bool(fields.get("destroyed")),
+        made=_stack(fields, "made"),
+        taken=_stack(fields, "taken"),
+        region=region and replace(region, allocation_thread=None, free_thread=None),
+        global_at=_frame(fields["global"]) if "global" in fields else None,
+    )
+
+
+def _step(fields: Fields) -> Step:
+    holds, wants = (_lock(fields[key]) if key in fields else None for key in ("holds", "wants"))
+    return Step(_thread(fields.get("thread")), holds, wants, _stack(fields, "joins"))
 
 
 def _leak(fields: Fields) -> Leak:
@@ -149,7 +191,8 @@ def _place(fields: Fields) -> Frame:
 def _thread(fields: Fields | None) -> Thread | None:
     if not fields:
         return None
-    return Thread(int(fields["id"]), int(fields["parent"]), _stack(fields, "created"))
+    created, name = _stack(fields, "created"), str(fields.get("name", ""))
+    return Thread(int(fields["id"]), int(fields["parent"]), created, name)
 
 
 def _region(fields: Fields) -> Region:

@@ -4,12 +4,19 @@ import os
 import re
 from typing import NamedTuple
 
+from redzone.report import concurrency
 from redzone.report.finding import (
     ALIASING,
     BLOCKING_CALL,
+    DEADLOCK,
+    INVERSION,
+    MUTEX_MISUSE,
     RACE,
+    SPOILT_ERRNO,
+    THREAD_LEAK,
     UNDEFINED,
     UNSAFE_CALL,
+    UNSAFE_IN_HANDLER,
     Access,
     Finding,
     Frame,
@@ -139,6 +146,27 @@ KINDS = {
         "Two threads access the same bytes, at least one writes, and nothing orders them.",
         "Nothing orders these two accesses. Hold one lock for both, or make both atomic.",
     ),
+    INVERSION: Kind(
+        "Locks are taken in opposite orders, so threads that do so at once will deadlock.",
+        "Take these locks in one order everywhere, or all at once, as std::scoped_lock does.",
+    ),
+    DEADLOCK: Kind(
+        "Threads wait for each other, so none of them can go on.",
+        "Take locks in one order everywhere, and hold none that a thread needs while joining it.",
+    ),
+    MUTEX_MISUSE: Kind("A lock is taken, unlocked or destroyed in a state that forbids it.", ""),
+    THREAD_LEAK: Kind(
+        "A thread has ended and was neither joined nor detached, so its stack is never freed.",
+        "Join the thread, or detach it.",
+    ),
+    UNSAFE_IN_HANDLER: Kind(
+        "A signal handler calls a function that it may have interrupted.",
+        "Set a flag or write to a pipe in the handler, and do the work outside it.",
+    ),
+    SPOILT_ERRNO: Kind(
+        "A signal handler changes errno, which the interrupted code may be about to read.",
+        "Save errno as the handler begins, and restore it before each return.",
+    ),
     UNSAFE_CALL: Kind(
         "Real-time code calls a library function that may block.",
         "This call may wait for the kernel. Hand the work to another thread by a lock-free queue.",
@@ -171,13 +199,16 @@ def what_side_did(side: Access) -> str:
     size = f" of size {side.size}" if side.size else ""
     return (
         f"{'atomic ' * side.is_atomic}{side.access.upper()}{size} at {side.address or 0:#x}"
-        f"{f' in {side.via}' if side.via else ''} on thread T{side.thread.id if side.thread else 0}"
+        f"{f' in {side.via}' if side.via else ''} on thread {concurrency.thread_name(side.thread)}"
     )
 
 
 def what_happened(finding: Finding) -> str:
     if finding.previous:
-        return " races with an earlier ".join(map(what_side_did, finding.sides))
+        race = " races with an earlier ".join(map(what_side_did, finding.sides))
+        return ": ".join(filter(None, [race, concurrency.what_is_shared(finding)]))
+    if finding.cycle or finding.problem or finding.other_thread or finding.handled_signal:
+        return concurrency.what_happened(finding)
     if finding.kind in (UNSAFE_CALL, BLOCKING_CALL):
         culprit = f"{'the' if finding.nonblocking else 'a'} nonblocking function"
         return (
@@ -267,10 +298,18 @@ def events_of(finding: Finding) -> list[tuple[str, Stack]]:
             ("Allocated here", region.allocation_stack),
             ("Declared here", (region.declared,) if region.declared else ()),
         ]
-    events += [(f"{title.capitalize()} here", stack) for title, stack in finding.related]
-    for thread in (finding.thread, previous and previous.thread):
-        if thread and thread.id:
-            events.append((f"Thread T{thread.id} was started here", thread.created))
+    further = [
+        *(event for side in finding.sides for event in concurrency.held_by(side)),
+        *concurrency.acquisitions(finding),
+        *concurrency.origins_of_locks(finding),
+        *finding.related,
+    ]
+    events += [(f"{title[:1].upper()}{title[1:]} here", stack) for title, stack in further]
+    actors = [finding.thread, previous and previous.thread, *(s.thread for s in finding.cycle)]
+    for thread in {thread.id: thread for thread in actors if thread and thread.id}.values():
+        events.append(
+            (f"Thread {concurrency.thread_name(thread)} was started here", thread.created)
+        )
     return events
 
 
@@ -310,13 +349,8 @@ def advice_for(finding: Finding) -> str:
             "The collector saw no pointer to the block. Keep one in D's own memory, or use "
             "GC.addRoot or GC.addRange."
         )
-    if any(
-        side.via.startswith(("GC.free", "free", "realloc", "operator delete"))
-        for side in finding.sides
-    ):
-        return "Free the block only after its other users are done: join them, or count references."
-    if any(side.is_atomic for side in finding.sides):
-        return "Only one access is atomic. Make both so, or order them by a release and an acquire."
+    if advice := concurrency.advice_for(finding):
+        return advice
     if finding.kind == UNSAFE_CALL:
         callers = [f.function for f in finding.stack[:1] if f.function.startswith("__cxa_")]
         for pattern, advice in _ADVICE_FOR_CALLS.items():

@@ -62,6 +62,9 @@ RZ_EVENT rz_on_started(void); // every listener has had the one before
 RZ_EVENT rz_on_library_loaded(uintptr_t inside);
 RZ_EVENT rz_on_library_unloading(uintptr_t inside);
 
+// Whether the code at `pc` is a library's that was built without checks, and acts for itself.
+RZ_ANY rz_ask_is_unchecked_library(uintptr_t pc);
+
 // Whether malloc may return a block that libc's own free cannot take.
 RZ_ANY rz_ask_replaces_malloc(void);
 
@@ -74,6 +77,9 @@ RZ_EVENT rz_on_exiting(const struct rz_stack_top *top);
 
 // The process is about to end, by any way that we see.
 RZ_EVENT rz_on_ending(void);
+
+// Whether an option says that the finding does not count. Under rz_finding_lock.
+RZ_ANY rz_ask_is_waived(const struct rz_field *record);
 
 // A finding counts, and is about to be shown. Under rz_finding_lock, like the next, which follows
 // its report. Leaks have neither.
@@ -96,8 +102,14 @@ RZ_EVENT rz_on_thread_joinable(pthread_t thread); // between those, unless it st
 // For a thread that the program has created. Its stack is known, and signals are blocked.
 RZ_EVENT rz_on_thread_begin(struct rz_thread *thread);
 
+// Just before the next, and only on the thread itself, which still has its record.
+RZ_EVENT rz_on_thread_ending(void);
+
 // After the program's destructors. In the child of a fork, also for each thread that has vanished.
 RZ_EVENT rz_on_thread_end(struct rz_thread *thread);
+
+// Before the call.
+RZ_EVENT rz_on_thread_detaching(pthread_t thread);
 
 // The thread may be leaving frames without returning from them.
 RZ_EVENT rz_on_frames_abandoned(void);
@@ -123,6 +135,22 @@ RZ_EVENT rz_on_fork_unlock(void); // in both processes
 RZ_EVENT rz_on_fork_child(void);  // once the other threads have been ended there
 
 // Signals -----------------------------------------------------------------------------------------
+
+// Around one of the program's handlers, in a mode that stands before them. The second does not come
+// if the handler leaves by a jump.
+struct rz_delivery {
+  int number;
+  void *handler;
+  uintptr_t return_address; // on the stack for as long as the handler runs
+  bool is_fault;            // or an abort
+  const ucontext_t *context;
+  uintptr_t notes[2]; // a listener's
+};
+RZ_EVENT rz_on_handler_begin(struct rz_delivery *delivery);
+RZ_EVENT rz_on_handler_end(struct rz_delivery *delivery);
+
+// Before a call that sends a signal, which may be to the thread itself, and with 0 after it.
+RZ_EVENT rz_on_signal_sending(int number);
 
 // Whether the fault has been dealt with, so that the instruction is to run again.
 RZ_ANY rz_ask_handles_fault(const siginfo_t *info, ucontext_t *context);
@@ -206,8 +234,11 @@ RZ_EVENT rz_on_descriptor_used(const char *via, int fd);
 RZ_EVENT rz_on_descriptor_opened(const char *via, int fd);
 RZ_EVENT rz_on_descriptors_closing(const char *via, unsigned first, unsigned last);
 
-// `via` writes to a buffer or state that all its callers share, and that starts at `begin`.
-RZ_EVENT rz_on_static_written(const char *via, uintptr_t begin);
+// It has stayed open, but may now lead elsewhere, as after dup2 or connect.
+RZ_EVENT rz_on_descriptor_replaced(const char *via, int fd);
+
+// `via` writes to a buffer or state that all its callers share, and that has at least this size.
+RZ_EVENT rz_on_static_written(const char *via, uintptr_t begin, size_t size);
 
 // Before a call that may deadlock or corrupt memory if a signal handler makes it. It does not come
 // from those that the runtime defines by hand, such as malloc.
@@ -220,7 +251,10 @@ RZ_EVENT rz_on_signal_unsafe_call(const char *via);
 RZ_EVENT rz_on_release(uint64_t key);
 RZ_EVENT rz_on_acquire(uint64_t key);
 
-// The same, for before a write to a descriptor and after a read from it.
+// Whether those would do anything now. While one thread is alive, they may not.
+RZ_ANY rz_ask_needs_order(void);
+
+// A release and an acquire, for before a write to a descriptor and after a read from it.
 RZ_EVENT rz_on_descriptor_release(int fd);
 RZ_EVENT rz_on_descriptor_acquire(int fd);
 
@@ -229,6 +263,7 @@ RZ_EVENT rz_on_acquire_all(void);
 
 // Around a language runtime's own work, which neither orders nor races.
 RZ_EVENT rz_on_hidden_work(bool begins);
+RZ_ANY rz_ask_is_in_hidden_work(void); // which does not nest
 
 // `via` is about to lock, signal or wait on the object.
 RZ_EVENT rz_on_sync_used(const char *via, uintptr_t object, size_t size);
@@ -240,7 +275,7 @@ RZ_EVENT rz_on_sync_renewed(uintptr_t object);
 struct rz_wait {
   void *notes[3];
   pthread_t awaited;
-  bool has_succeeded;
+  bool may_give_up, has_succeeded;
 };
 
 // Each second event comes however the wait ends, by cancellation too.
@@ -248,6 +283,7 @@ RZ_EVENT rz_on_join_begin(pthread_t thread, struct rz_wait *wait);
 RZ_EVENT rz_on_join_end(struct rz_wait *wait);
 RZ_EVENT rz_on_barrier_arrive(void *barrier, struct rz_wait *wait);
 RZ_EVENT rz_on_barrier_leave(struct rz_wait *wait);
+RZ_EVENT rz_on_barrier_left(const char *via, uintptr_t barrier); // which it used until then
 RZ_EVENT rz_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes, unsigned count);
 
 // Locks -------------------------------------------------------------------------------------------

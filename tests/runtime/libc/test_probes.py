@@ -26,6 +26,7 @@ NOT_ABOUT_BUFFERS = (
     "dispositions",
     "handlers",
     "order",
+    "signals",
     "sleeping",
     "statics",
 )

@@ -20,7 +20,7 @@ CHECKER = """
     void echo_on_descriptors_closing(const char *via, unsigned a, unsigned b) {
       echo("closes:", via);
     }
-    void echo_on_static_written(const char *via, uintptr_t begin) { echo("static:", via); }
+    void echo_on_static_written(const char *via, uintptr_t at, size_t n) { echo("static:", via); }
     void echo_on_signal_unsafe_call(const char *via) { echo("unsafe:", via); }
 """
 PROGRAM = """

@@ -1,16 +1,22 @@
 """Findings under clang's names, which are all that CTest, ClusterFuzz and IDEs recognise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from redzone.errors import printable
 from redzone.modes import DEFAULT, MODES
-from redzone.report import wording
+from redzone.report import concurrency, wording
 from redzone.report.finding import (
     ALIASING,
     BLOCKING_CALL,
+    DEADLOCK,
+    INVERSION,
+    MUTEX_MISUSE,
     RACE,
+    SPOILT_ERRNO,
+    THREAD_LEAK,
     UNDEFINED,
     UNSAFE_CALL,
+    UNSAFE_IN_HANDLER,
     Finding,
     Frame,
     Region,
@@ -22,10 +28,23 @@ _RULE = "=" * 65
 _NAMES = {
     "use-after-free": "heap-use-after-free",
     RACE: "data race",
+    INVERSION: "lock-order-inversion (potential deadlock)",
+    THREAD_LEAK: "thread leak",
+    UNSAFE_IN_HANDLER: "signal-unsafe call inside of a signal",
+    SPOILT_ERRNO: "signal handler spoils errno",
     "invalid-free": "bad-free",
     "allocation-too-big": "allocation-size-too-big",
     "invalid-size-query": "bad-malloc_usable_size",
     "memory-limit-exceeded": "rss-limit-exceeded",
+}
+_NAMES_OF_PROBLEMS = {
+    "double-lock": "double lock of a mutex",
+    "bad-unlock": "unlock of an unlocked mutex (or by a wrong thread)",
+    "bad-read-lock": "read lock of a write locked mutex",
+    "bad-read-unlock": "read unlock of a write locked mutex",
+    "destroy-locked": "destroy of a locked mutex",
+    "invalid-mutex": "use of an invalid mutex (e.g. uninitialized or destroyed)",
+    "held-in-wrong-context": "mutex held in the wrong context",
 }
 
 
@@ -63,7 +82,7 @@ def _name(finding: Finding) -> str:
         return finding.signal.removeprefix("SIG")
     if finding.kind == "param-overlap":
         return f"{finding.via}-param-overlap"
-    return _NAMES.get(finding.kind, finding.kind)
+    return _NAMES_OF_PROBLEMS.get(finding.problem) or _NAMES.get(finding.kind, finding.kind)
 
 
 def _error(finding: Finding) -> Iterator[str]:
@@ -116,25 +135,50 @@ def render_race_count(count: int) -> str:
     return f"ThreadSanitizer: reported {count} warnings\n"
 
 
-def _race(finding: Finding) -> Iterator[str]:
-    def by(thread: Thread | None) -> str:
-        return f"thread T{thread.id}" if thread and thread.id else "main thread"
+def _by(thread: Thread | None) -> str:
+    return f"thread {concurrency.thread_name(thread)}" if thread and thread.id else "main thread"
 
+
+def _race(finding: Finding) -> Iterator[str]:
     yield from ("=" * 18, f"WARNING: ThreadSanitizer: data race (pid={finding.pid or 0})")
     for lead, side in zip(("", "previous "), finding.sides, strict=True):
         what = f"{lead}{'atomic ' * side.is_atomic}{side.access}".capitalize()
         extent = f"of size {side.size or 1} at {side.address or 0:#014x}"
-        yield f"  {what} {extent} by {by(side.thread)}:"
+        yield f"  {what} {extent} by {_by(side.thread)}:"
         yield from _frames(side.stack)
-    if region := finding.region:
+        yield from _events(concurrency.held_by(side))
+    if finding.descriptor is not None:
+        yield from (f"  Location is file descriptor {finding.descriptor}", "")
+    elif finding.shared_by:
+        yield from (f"  Location is what all callers of {finding.shared_by} share", "")
+    elif region := finding.region:
         extent = f"of size {region.size} at {region.begin:#014x}"
         if region.kind == "heap":
-            yield f"  Location is heap block {extent} allocated by {by(region.allocation_thread)}:"
+            yield f"  Location is heap block {extent} allocated by {_by(region.allocation_thread)}:"
             yield from _frames(region.allocation_stack)
         else:
             yield from (f"  Location is {region.kind} '{region.name}' {extent}", "")
+    yield from _ending_as_tsan(finding)
+
+
+def _misuse_of_threads(finding: Finding) -> Iterator[str]:
+    yield from ("=" * 18, f"WARNING: ThreadSanitizer: {_name(finding)} (pid={finding.pid or 0})")
+    yield f"  {wording.what_happened(finding)}:"
+    yield from _frames(finding.stack)
+    yield from _events(concurrency.acquisitions(finding))
+    yield from _ending_as_tsan(finding)
+
+
+def _events(events: Iterable[concurrency.Event]) -> Iterator[str]:
+    for title, stack in events:
+        yield from (f"  {title} at:", *_frames(stack))
+
+
+def _ending_as_tsan(finding: Finding) -> Iterator[str]:
+    yield from _events([*concurrency.origins_of_locks(finding), *finding.related])
     for thread in {thread.id: thread for thread in finding.threads() if thread.created}.values():
-        yield f"  Thread T{thread.id} created by {by(thread._replace(id=thread.parent))} at:"
+        creator = _by(Thread(thread.parent, 0, ()))
+        yield f"  Thread {concurrency.thread_name(thread)} created by {creator} at:"
         yield from _frames(thread.created)
     yield from (summary(finding), "=" * 18)
 
@@ -167,6 +211,10 @@ _OF_OTHER_SANITIZERS = {
     UNSAFE_CALL: _realtime,
     BLOCKING_CALL: _realtime,
     ALIASING: _aliasing,
+    **dict.fromkeys(
+        (INVERSION, DEADLOCK, MUTEX_MISUSE, THREAD_LEAK, UNSAFE_IN_HANDLER, SPOILT_ERRNO),
+        _misuse_of_threads,
+    ),
 }
 
 

@@ -4,7 +4,18 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 
-from redzone.report.finding import Access, Finding, Frame, Region, Span, Stack, Thread, location_in
+from redzone.report.finding import (
+    Access,
+    Finding,
+    Frame,
+    Lock,
+    Region,
+    Span,
+    Stack,
+    Step,
+    Thread,
+    location_in,
+)
 from redzone.report.merge import fingerprint
 from redzone.report.records import FINGERPRINT_VERSION, JSON_SCHEMA, Fields
 from redzone.report.source import line_without_literals, source_line
@@ -58,9 +69,11 @@ def _stack(stack: Stack) -> list[Fields | None]:
 
 
 def _thread(thread: Thread | None) -> Fields | None:
-    if thread is None or not thread.id:
+    if thread is None or not (thread.id or thread.name):
         return None
-    return present(id=thread.id, parent=thread.parent, created=_stack(thread.created))
+    return present(
+        id=thread.id, name=thread.name, parent=thread.parent, created=_stack(thread.created)
+    )
 
 
 def _span(span: Span) -> Fields:
@@ -77,6 +90,28 @@ def _access(side: Access) -> Fields:
         location=_frame(location_in(side.stack)),
         stack=_stack(side.stack),
         thread=_thread(side.thread),
+        locks=[*map(_lock, side.locks)],
+    )
+
+
+def _lock(lock: Lock) -> Fields:
+    return present(
+        address=_hex(lock.address),
+        shared=lock.is_shared or None,
+        destroyed=lock.is_destroyed or None,
+        taken=_stack(lock.taken),
+        made=_stack(lock.made),
+        region=lock.region and _region(lock.region),
+        **{"global": _frame(lock.global_at)},
+    )
+
+
+def _step(step: Step) -> Fields:
+    return present(
+        thread=_thread(step.thread),
+        holds=step.holds and _lock(step.holds),
+        wants=step.wants and _lock(step.wants),
+        joins=_stack(step.joins),
     )
 
 
@@ -126,6 +161,15 @@ def fields_of(finding: Finding) -> Fields:
         location=_frame(finding.location),
         stack=_stack(finding.stack),
         previous=finding.previous and _access(finding.previous),
+        locks=[*map(_lock, finding.locks)],
+        cycle=[*map(_step, finding.cycle)],
+        cycle_length=finding.cycle_length or None,
+        problem=finding.problem,
+        other_thread=finding.other_thread
+        and (_thread(finding.other_thread) or {"id": 0, "parent": 0}),
+        handled_signal=finding.handled_signal,
+        descriptor=finding.descriptor,
+        shared_by=finding.shared_by,
         region=finding.region and _region(finding.region),
         **{
             "global": finding.global_at

@@ -39,7 +39,8 @@ _MAY_CORRUPT_OR_CRASH = (
     "alloc-dealloc-mismatch", "new-delete-type-mismatch", "odr-violation", "param-overlap",
     "initialization-order-fiasco", "deadly-signal", "stack-overflow", "allocation-too-big",
     "use-of-uninitialized-value", "invalid-pointer-pair", "invalid-join", "invalid-size-query",
-    RACE, ALIASING, UNDEFINED,
+    RACE, ALIASING, UNDEFINED, "signal-unsafe-call", "mutex-misuse", "deadlock",
+    "lock-order-inversion",
 )  # fmt: skip
 _SECURITY_SEVERITIES = dict.fromkeys(_CORRUPTS_MEMORY, "8.0")
 _SECURITY_SEVERITIES |= dict.fromkeys(_MAY_CORRUPT_OR_CRASH, "5.0")

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import groupby
 
 from redzone.errors import printable
-from redzone.report import wording
-from redzone.report.finding import Finding, Frame, Region, Stack, Thread, location_in
+from redzone.report import concurrency, wording
+from redzone.report.finding import THREAD_LEAK, Finding, Frame, Region, Stack, Thread, location_in
 from redzone.report.formats import asan
 from redzone.report.source import line_without_literals, source_line
 
@@ -56,16 +56,28 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
     started = {thread.id: thread for thread in finding.threads() if thread.id}
 
     def by(thread: Thread | None) -> str:
-        return f" on thread T{thread.id}" if thread and started else ""
+        return f" on thread {concurrency.thread_name(thread)}" if thread and started else ""
 
     seen = f" (seen {finding.occurrences} times)" if finding.occurrences > 1 else ""
     if previous := finding.previous:
         yield "==redzone WARNING: data race", _RED
         yield wording.what_side_did(finding.sides[0]) + seen, _BOLD
         yield from _site("  at", finding.stack, quote)
+        yield from _events(concurrency.held_by(finding.sides[0]), quote, lead="  ")
         yield "", ""
         yield f"previous {wording.what_side_did(previous)}", _BOLD
         yield from _site("  at", previous.stack, quote)
+        yield from _events(concurrency.held_by(previous), quote, lead="  ")
+        if shared := concurrency.what_is_shared(finding):
+            yield from (("", ""), (shared, _BOLD))
+    elif finding.cycle:
+        yield f"==redzone ERROR: {finding.kind}", _RED
+        yield wording.what_happened(finding) + seen, _BOLD
+    elif finding.kind == THREAD_LEAK:
+        yield f"==redzone ERROR: {finding.kind}", _RED
+        yield wording.what_happened(finding) + seen, _BOLD
+        yield from _site("  started at", finding.stack, quote)
+        started = {}
     else:
         yield f"==redzone ERROR: {finding.kind}", _RED
         yield wording.what_happened(finding) + by(finding.thread) + seen, _BOLD
@@ -77,15 +89,13 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
     if finding.tags:
         yield "", ""
         yield wording.which_tags(finding.tags), ""
-    for title, stack in finding.related:
-        yield "", ""
-        yield from _site(f"{title} at", stack, quote)
-    for thread in started.values():
-        if thread.created:
-            yield "", ""
-            yield from _site(
-                f"thread T{thread.id} was started by T{thread.parent} at", thread.created, quote
-            )
+    starts = (
+        (f"thread {concurrency.thread_name(t)} was started by T{t.parent}", t.created)
+        for t in started.values()
+        if t.created
+    )
+    locks = (*concurrency.acquisitions(finding), *concurrency.origins_of_locks(finding))
+    yield from _events([*locks, *finding.related, *starts], quote)
     if advice := wording.advice_for(finding):
         yield "", ""
         yield f"hint: {advice}", ""
@@ -98,6 +108,13 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
         yield "", ""
         yield f"{wording.which_tests(finding)}. To reproduce:", ""
         yield f"  {finding.reproduce}", _BOLD
+
+
+def _events(events: Iterable[concurrency.Event], quote: Quote, lead: str = "") -> Iterator[Line]:
+    """Each is a paragraph, unless `lead` indents it under the one before."""
+    for title, stack in events:
+        yield from [("", "")] * (not lead)
+        yield from _site(f"{lead}{title} at", stack, quote)
 
 
 def _origin(

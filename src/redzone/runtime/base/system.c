@@ -87,6 +87,12 @@ void rz_wake(atomic_int *word, int waiters) {
   RZ_SYSCALL(futex, word, FUTEX_WAKE_PRIVATE, waiters);
 }
 
+void rz_sleep_ms(unsigned milliseconds) {
+  struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+  while (RZ_SYSCALL(nanosleep, &left, &left) == -EINTR) {
+  }
+}
+
 void rz_back_off(unsigned tries) {
   enum { SPINS = 100, YIELDS = 20 };
   if (tries < SPINS)

@@ -54,6 +54,9 @@ void rz_unlock(struct rz_lock *lock);
 void rz_wait(atomic_int *word, int value);
 void rz_wake(atomic_int *word, int waiters);
 
+// A signal does not cut it short.
+void rz_sleep_ms(unsigned milliseconds);
+
 // Between tries at what another thread is about to allow. Later waits are longer.
 void rz_back_off(unsigned tries);
 

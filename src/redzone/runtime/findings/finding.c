@@ -169,7 +169,8 @@ static void close_finding(void) {
 void rz_finding_cancel(void) { close_finding(); }
 
 bool rz_finding_end_as(enum rz_ending ending) {
-  if (rz_is_suppressed(rz_record_end())) {
+  const struct rz_field *record = rz_record_end();
+  if (rz_ask_is_waived(record) || rz_is_suppressed(record)) {
     close_finding();
     return true;
   }

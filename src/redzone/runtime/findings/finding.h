@@ -56,6 +56,13 @@ struct rz_inquiry {
 struct rz_inquiry rz_inquiry_begin(void);
 void rz_inquiry_end(const struct rz_inquiry *inquiry);
 
+// Run the statement that follows with the thread's signals put off, and unseen by other checkers.
+// It is left out if the thread is already at such work, or is reporting.
+#define RZ_UNDISTURBED \
+  for (bool is_due = \
+           !rz_is_reporting && !rz_ask_is_in_hidden_work() && (rz_on_hidden_work(true), true); \
+       is_due; rz_on_hidden_work(false), is_due = false)
+
 // Whether the program went on after a finding, and must not exit with 0.
 bool rz_findings_fail_program(void);
 

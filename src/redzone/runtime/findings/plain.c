@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "findings/json.h"
 #include "findings/output.h"
+#include "findings/plain_threads.h"
 #include "findings/symbols.h"
 #include "findings/text.h"
 
@@ -56,13 +57,20 @@ static uint64_t thread_in(const struct rz_field *object, const char *key) {
   return rz_field_number(rz_field(object, key), "id");
 }
 
-static void print_creation(const struct rz_field *object, const char *key) {
+void rz_plain_thread(const struct rz_field *thread) {
+  rz_output("T%lu", rz_field_number(thread, "id"));
+  if (rz_field(thread, "name"))
+    rz_output(" '%s'", rz_field_text(thread, "name"));
+}
+
+void rz_plain_creation(const struct rz_field *object, const char *key) {
   const struct rz_field *thread = rz_field(object, key);
   const struct rz_field *created = rz_field(thread, "created");
   if (!created || !*created->calls)
     return;
-  rz_output("Thread T%lu created by T%lu here:\n", thread_in(object, key),
-            rz_field_number(thread, "parent"));
+  rz_output("Thread ");
+  rz_plain_thread(thread);
+  rz_output(" created by T%lu here:\n", rz_field_number(thread, "parent"));
   rz_plain_stack(thread, "created");
 }
 
@@ -87,10 +95,10 @@ static void print_kind(const struct rz_field *record) {
     rz_output("%s-", rz_field_text(record, "via"));
   if (rz_text_equals(kind, "deadly-signal"))
     kind = rz_field_text(record, "signal") + rz_strlen("SIG");
-  rz_output("%s", rz_clangs_name_for(kind));
+  rz_output("%s", rz_tsans_name_for(record) ?: rz_clangs_name_for(kind));
 }
 
-static void print_summary(const struct rz_field *record, const char *tool) {
+void rz_plain_summary(const struct rz_field *record, const char *tool) {
   if (!rz_options.print_summary)
     return;
   const struct rz_named_frame *at = rz_location_in(frames_to_print(rz_field(record, "stack")));
@@ -147,30 +155,6 @@ void rz_plain_object(const struct rz_field *record) {
   }
 }
 
-static void print_side_of_race(const struct rz_field *side, bool is_previous) {
-  static const char *const leads[2][2] = {{"", "Atomic "}, {"Previous ", "Previous atomic "}};
-  const char *lead = leads[is_previous][rz_field_number(side, "atomic")];
-  const char *access = rz_field_text(side, "access");
-  rz_output("  %s%s of size %lu at 0x%012lx by ", lead,
-            *lead ? access : (*access == 'w' ? "Write" : "Read"),
-            rz_field_number(side, "size") ?: 1, rz_field_number(side, "address"));
-  if (thread_in(side, "thread"))
-    rz_output("thread T%lu:\n", thread_in(side, "thread"));
-  else
-    rz_output("main thread:\n");
-  rz_plain_stack(side, "stack");
-}
-
-static void print_race(const struct rz_field *record) {
-  rz_output("WARNING: %s: data race (pid=%lu)\n", RZ_CLANGS_TOOL, rz_field_number(record, "pid"));
-  print_side_of_race(record, false);
-  print_side_of_race(rz_field(record, "previous"), true);
-  rz_plain_object(record);
-  print_creation(record, "thread");
-  print_creation(rz_field(record, "previous"), "thread");
-  print_summary(record, RZ_CLANGS_TOOL);
-}
-
 // Only an integer that fits in a word is shown with its value.
 static void print_operand(const struct rz_field *operand) {
   uint64_t bits = rz_field_number(operand, "bits");
@@ -200,7 +184,7 @@ static void print_failed_check(const struct rz_field *record) {
     rz_output(", for type %s", rz_field_text(record, "type"));
   rz_output("\n");
   rz_plain_stack(record, "stack");
-  print_summary(record, "UndefinedBehaviorSanitizer");
+  rz_plain_summary(record, "UndefinedBehaviorSanitizer");
 }
 
 // CTest counts an error only if its headline has " on".
@@ -245,18 +229,22 @@ static void print_access(const struct rz_field *record) {
     rz_output("%s\n", rz_field_text(record, "message"));
 }
 
-static void print_error(const struct rz_field *record) {
-  print_error_headline(record);
-  print_access(record);
-  rz_plain_stack(record, "stack");
-  rz_plain_object(record);
+void rz_plain_related(const struct rz_field *record) {
   const struct rz_field *related = rz_field(record, "related");
   for (const struct rz_field *each = related ? related->first : NULL; each; each = each->next) {
     rz_output("%s here:\n", rz_field_text(each, "title"));
     rz_plain_stack(each, "stack");
   }
-  print_creation(record, "thread");
-  print_summary(record, RZ_CLANGS_TOOL);
+}
+
+static void print_error(const struct rz_field *record) {
+  print_error_headline(record);
+  print_access(record);
+  rz_plain_stack(record, "stack");
+  rz_plain_object(record);
+  rz_plain_related(record);
+  rz_plain_creation(record, "thread");
+  rz_plain_summary(record, RZ_CLANGS_TOOL);
 }
 
 static void print_leaks(const struct rz_field *first) {
@@ -286,8 +274,8 @@ static void print_finding(const struct rz_field *record) {
   else
     rz_output("==redzone ERROR: %s\n", kind);
   rz_output_flush(); // in case damaged debug information is the end of us
-  if (rz_field(record, "previous"))
-    print_race(record);
+  if (rz_tsans_name_for(record))
+    rz_plain_thread_finding(record);
   else if (rz_field(record, "count"))
     print_leaks(record);
   else if (rz_field(record, "check"))

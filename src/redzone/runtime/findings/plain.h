@@ -14,6 +14,10 @@ const char *rz_plain_text(const struct rz_field *first);
 void rz_plain_position(const struct rz_named_frame *frame);
 void rz_plain_stack(const struct rz_field *object, const char *key);
 void rz_plain_object(const struct rz_field *record);
+void rz_plain_related(const struct rz_field *record);
+void rz_plain_thread(const struct rz_field *thread);
+void rz_plain_creation(const struct rz_field *object, const char *key);
+void rz_plain_summary(const struct rz_field *record, const char *tool);
 
 // The end of the path that strip_path_prefix leaves.
 const char *rz_plain_path(const char *path);

@@ -97,6 +97,8 @@ void rz_record_trace(const char *key, struct rz_trace trace) {
 void rz_record_thread(const char *key, rz_thread_id id) {
   rz_record_open(key, '{');
   rz_record_number("id", id);
+  if (*rz_thread_name(id))
+    rz_record_text("name", rz_thread_name(id));
   rz_record_number("parent", rz_thread_origins[id].parent);
   rz_record_trace("created", rz_trace_get(rz_thread_origins[id].created));
   rz_record_close('}');

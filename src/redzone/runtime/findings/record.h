@@ -63,5 +63,5 @@ void rz_record_trace(const char *key, struct rz_trace trace);
 // An address of data, in the form of a frame.
 void rz_record_place_in_module(const char *key, uintptr_t address);
 
-// The thread's number, and where it was started.
+// The thread's number and name, and where it was started.
 void rz_record_thread(const char *key, rz_thread_id id);

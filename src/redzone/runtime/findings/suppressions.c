@@ -112,6 +112,35 @@ static bool matches_anything(const struct rz_rule *rule, const struct rz_field *
   return matches_below(rule, record) || matches_variable(rule, record);
 }
 
+// Also the stacks and the names of its locks, and each step of its cycle.
+static bool matches_in_lists(const struct rz_rule *rule, const struct rz_field *parent) {
+  for (const struct rz_field *field = parent->first; field; field = field->next)
+    if ((field->type == RZ_FIELD_LIST || field->type == RZ_FIELD_OBJECT) &&
+        matches_in_lists(rule, field))
+      return true;
+  return parent->type == RZ_FIELD_OBJECT && matches_anything(rule, parent);
+}
+
+// In other modes, an error of memory cannot be suppressed.
+static bool matches_in_race_mode(const struct rz_rule *rule, const struct rz_field *record) {
+  return rz_text_equals(rz_field_text(record, "mode"), "race") && matches_anything(rule, record);
+}
+
+static bool matches_module_that_locks(const struct rz_rule *rule, const struct rz_field *record) {
+  const struct rz_field *cycle = rz_field(record, "cycle");
+  for (const struct rz_field *step = cycle ? cycle->first : NULL; step; step = step->next) {
+    const struct rz_named_frame *top =
+        frames_in_question(rz_field(rz_field(step, "wants"), "taken"));
+    if (top && rz_rule_matches(rule, top->module))
+      return true;
+  }
+  return false;
+}
+
+static bool matches_module_on_top(const struct rz_rule *rule, const struct rz_field *record) {
+  return top_frame_of(record) && rz_rule_matches(rule, top_frame_of(record)->module);
+}
+
 static bool matches_calling_module(const struct rz_rule *rule, const struct rz_field *access) {
   const struct rz_named_frame *top = rz_field(access, "via") ? top_frame_of(access) : NULL;
   return access && ((top && rz_rule_matches(rule, top->module)) ||
@@ -190,6 +219,17 @@ static const struct rule_kind {
     {" race ", "data-race", matches_anything},
     {" race_top ", "data-race", matches_top},
     {" called_from_lib ", "data-race", matches_calling_module},
+    {" race ", "use-after-free", matches_in_race_mode},
+    {" deadlock ", "lock-order-inversion", matches_in_lists},
+    {" deadlock ", "deadlock", matches_in_lists},
+    {" called_from_lib ", "lock-order-inversion", matches_module_that_locks},
+    {" mutex ", "mutex-misuse", matches_in_lists},
+    {" called_from_lib ", "mutex-misuse", matches_module_on_top},
+    {" thread ", "thread-leak", matches_anything},
+    {" called_from_lib ", "thread-leak", matches_module_on_top},
+    {" signal ", "signal-unsafe-call", matches_anything},
+    {" signal ", "signal-handler-spoils-errno", matches_anything},
+    {" called_from_lib ", "signal-unsafe-call", matches_module_on_top},
     {" call-stack-contains ", "unsafe-library-call", matches_any_function},
     {" call-stack-contains ", "blocking-call", matches_any_function},
     {" function-name-matches ", "unsafe-library-call", matches_callee},
@@ -220,8 +260,7 @@ static enum rz_rule_use use_of_rule(const char *kind) {
   for (size_t i = 0; i < RZ_COUNT(rule_kinds); i++)
     if (is_among_words(rule_kinds[i].names, kind))
       return RZ_RULE_APPLIES;
-  if (is_among_words(" mutex thread signal deadlock cfi invalid-objc-cast check consistency ",
-                     kind))
+  if (is_among_words(" cfi invalid-objc-cast check consistency ", kind))
     return RZ_RULE_FOREIGN;
   return RZ_RULE_UNKNOWN;
 }

@@ -23,9 +23,10 @@ enum rz_role {
 #define RZ_NAMED_KEYS_BASE ((uintptr_t)0x3c0000000000)
 #define RZ_NAMED_KEY(number) (RZ_NAMED_KEYS_BASE + (rz_key)(number) * 64)
 #define RZ_KEY_EXIT RZ_NAMED_KEY(0)
-#define RZ_KEY_SOCKETS RZ_NAMED_KEY(1)
 #define RZ_KEY_ANY_DESCRIPTOR RZ_NAMED_KEY(2)
-#define RZ_KEY_SYSTEM_V RZ_NAMED_KEY(3)
+#define RZ_KEY_FAMILY(number) RZ_NAMED_KEY(8 + (number)) // of descriptors
+#define RZ_KEY_QUEUE(id) RZ_NAMED_KEY(40960 + (unsigned)(id) % 4096)
+#define RZ_KEY_SEMAPHORES(id) RZ_NAMED_KEY(45056 + (unsigned)(id) % 4096)
 #define RZ_KEY_SIGNAL(number) RZ_NAMED_KEY(128 + (unsigned)(number) % 128)
 #define RZ_KEY_INODE(number) RZ_NAMED_KEY(256 + (number) % 32768)
 #define RZ_KEY_FIBER(number) RZ_NAMED_KEY(65536 + (number) % 65536)

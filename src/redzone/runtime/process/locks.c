@@ -171,7 +171,7 @@ static RZ_COLD void give_unheld(struct rz_held_locks *set, const char *via, stru
     how |= RZ_MAY_BE_HELD;
   }
   rz_on_lock_giving(via, mutex, how, NULL);
-  if (!(how & RZ_MAY_BE_HELD))
+  if (!(how & RZ_MAY_BE_HELD) && !rz_mutex_checks_owner(mutex))
     mutex->tenure++;
 }
 

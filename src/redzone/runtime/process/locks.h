@@ -51,6 +51,11 @@ extern RZ_THREAD_LOCAL uint64_t rz_held_locks_hash;
 // From now on the thread uses a fiber's set or, for null, its own.
 void rz_held_locks_switch(struct rz_held_locks *set);
 
+// Whether the call may wait for as long as another thread holds the lock.
+RZ_INLINE bool rz_may_wait(const struct rz_acquisition *wanted) {
+  return !(wanted->how & (RZ_TRYING | RZ_UNANNOUNCED));
+}
+
 // False once the mutex has gone, or another thread has unlocked it.
 RZ_INLINE bool rz_is_still_held(const struct rz_acquisition *held) {
   return held->tenure == held->mutex->tenure;
@@ -58,6 +63,12 @@ RZ_INLINE bool rz_is_still_held(const struct rz_acquisition *held) {
 
 // Null if the set, which may be another thread's or null, does not hold it.
 struct rz_acquisition *rz_held_locks_find(struct rz_held_locks *set, const struct rz_mutex *mutex);
+
+// The same for the set that a thread is using.
+RZ_INLINE struct rz_acquisition *rz_thread_holds(const struct rz_thread *thread,
+                                                 const struct rz_mutex *mutex) {
+  return rz_held_locks_find(rz_locks_thread(thread)->current, mutex);
+}
 
 struct rz_saved_lock {
   uint32_t mutex; // its number; 0 if it is not named

@@ -60,10 +60,9 @@ static struct rz_mutex *record_for_mutex(uintptr_t address) {
 
 // Null if the lock has no bytes to spare, or other processes would use them too.
 RZ_INLINE _Atomic uint32_t *mark_in(void *lock, enum rz_mutex_kind kind) {
-  enum { ROBUST = 16, PROCESS_SHARED = 128 };
   pthread_mutex_t *mutex = lock;
   pthread_rwlock_t *rwlock = lock;
-  if (kind == RZ_MUTEX && !(mutex->__data.__kind & (ROBUST | PROCESS_SHARED)))
+  if (kind == RZ_MUTEX && !(mutex->__data.__kind & (RZ_MUTEX_ROBUST | RZ_MUTEX_PROCESS_SHARED)))
     return (_Atomic uint32_t *)&mutex->__data.__list.__next;
   if (kind == RZ_RWLOCK && !rwlock->__data.__shared)
     return (_Atomic uint32_t *)&rwlock->__data.__pad2;

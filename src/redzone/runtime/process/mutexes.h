@@ -15,6 +15,15 @@
 
 enum rz_mutex_kind : uint8_t { RZ_MUTEX, RZ_RWLOCK, RZ_SPIN_LOCK, RZ_ANNOTATED_LOCK };
 
+// Parts of the `__kind` of glibc's mutex, which is -1 once that is destroyed.
+enum {
+  RZ_MUTEX_TYPE = 3,
+  RZ_MUTEX_ROBUST = 16,
+  RZ_MUTEX_INHERITS_PRIORITY = 32,
+  RZ_MUTEX_HAS_CEILING = 64,
+  RZ_MUTEX_PROCESS_SHARED = 128,
+};
+
 struct rz_mutex {
   uintptr_t address;
   _Atomic uint32_t generation; // odd while a mutex lives there
@@ -33,6 +42,14 @@ extern struct rz_mutex *rz_mutexes;
 
 RZ_INLINE uint32_t rz_mutex_number(const struct rz_mutex *mutex) { return mutex - rz_mutexes; }
 RZ_INLINE bool rz_mutex_is_live(const struct rz_mutex *mutex) { return mutex->generation % 2; }
+
+// Whether libc refuses to unlock it for a thread that does not hold it.
+RZ_INLINE bool rz_mutex_checks_owner(const struct rz_mutex *mutex) {
+  int kind = mutex->kind == RZ_MUTEX ? ((pthread_mutex_t *)mutex->address)->__data.__kind : 0;
+  return (kind & RZ_MUTEX_TYPE) == PTHREAD_MUTEX_RECURSIVE ||
+         (kind & RZ_MUTEX_TYPE) == PTHREAD_MUTEX_ERRORCHECK ||
+         kind & (RZ_MUTEX_ROBUST | RZ_MUTEX_INHERITS_PRIORITY);
+}
 
 void rz_mutexes_init(void);
 

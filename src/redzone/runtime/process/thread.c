@@ -24,6 +24,9 @@ static RZ_THREAD_LOCAL struct rz_ended_thread *own_end;
 static struct rz_thread *unused_threads;
 static pthread_key_t end_key;
 
+enum { NAMED_THREADS = 1 << 24 };
+static char (*thread_names)[32]; // indexed by id
+
 static struct rz_thread *take_record(void) {
   rz_lock(&rz_threads_lock);
   struct rz_thread *thread = unused_threads;
@@ -131,6 +134,7 @@ static void end_thread(void *record) {
     pthread_setspecific(end_key, thread);
     return;
   }
+  rz_on_thread_ending();
   remember_ended(thread); // first, so that a hold finds it in one list or the other
   RZ_STORE(thread->state, RZ_THREAD_ENDING);
   atomic_signal_fence(memory_order_seq_cst);
@@ -143,6 +147,7 @@ static void end_thread(void *record) {
 
 void rz_threads_init(void) {
   rz_thread_origins = rz_private_memory((RZ_THREAD_ID_LIMIT + 1UL) * sizeof *rz_thread_origins);
+  thread_names = rz_private_memory(NAMED_THREADS * sizeof *thread_names);
   struct rz_thread *thread = new_thread();
   struct rlimit limit = {0};
   RZ_SYSCALL(getrlimit, RLIMIT_STACK, &limit);
@@ -177,6 +182,28 @@ struct rz_thread *rz_thread_current(void) {
     pthread_setspecific(end_key, rz_self);
   }
   return rz_self;
+}
+
+void rz_thread_set_name(rz_thread_id id, const char *name) {
+  for (size_t i = 0; id < NAMED_THREADS && i < sizeof *thread_names - 1; i++)
+    thread_names[id][i] = *name ? *name++ : 0;
+}
+
+const char *rz_thread_name(rz_thread_id id) { return id < NAMED_THREADS ? thread_names[id] : ""; }
+
+bool rz_has_other_threads(void) {
+  RZ_FOR_EACH_THREAD (thread)
+    if (thread != rz_self && (thread->state == RZ_THREAD_STARTING ||
+                              (thread->state == RZ_THREAD_RUNNING && thread->tid)))
+      return true;
+  return false;
+}
+
+struct rz_thread *rz_thread_with_handle(pthread_t handle) {
+  RZ_FOR_EACH_THREAD (thread)
+    if (RZ_LOAD(thread->state) == RZ_THREAD_RUNNING && thread->tid && thread->handle == handle)
+      return thread;
+  return NULL;
 }
 
 struct rz_thread *rz_thread_borrow(void) {
@@ -327,6 +354,16 @@ RZ_REPLACE(int, thrd_create, thrd_t *handle, thrd_start_t routine, void *argumen
   if (error)
     return error == ENOMEM ? thrd_nomem : thrd_error;
   return thrd_success;
+}
+
+RZ_INTERCEPT(int, pthread_detach, pthread_t handle) {
+  rz_ensure_ready();
+  rz_on_thread_detaching(handle);
+  return RZ_REAL(pthread_detach)(handle);
+}
+
+RZ_REPLACE(int, thrd_detach, thrd_t handle) {
+  return rz_own_pthread_detach(handle) ? thrd_error : thrd_success;
 }
 
 RZ_INTERCEPT(int, pthread_cancel, pthread_t handle) {

@@ -72,6 +72,15 @@ void rz_threads_init(void);
 void rz_threads_start(void);
 void rz_threads_forked(void);
 
+// For reports. A long name is cut short, and one that was never set is "".
+void rz_thread_set_name(rz_thread_id id, const char *name);
+const char *rz_thread_name(rz_thread_id id);
+
+bool rz_has_other_threads(void);
+
+// Null unless such a thread is running.
+struct rz_thread *rz_thread_with_handle(pthread_t handle);
+
 // A thread of the runtime's, which has no record and takes none of the program's signals.
 bool rz_thread_start_own(void *(*routine)(void *));
 

@@ -2,11 +2,7 @@
 #include "checkers/leaks/joins.h"
 
 #include "base/index.h"
-#include "base/real.h"
 #include "findings/finding.h"
-#include "process/start.h"
-
-#include <threads.h>
 
 // An entry is a handle with one of these in its low bits. A later handle may take its place.
 enum join_state { JOINABLE, BEING_JOINED, WAS_JOINED, WAS_DETACHED, JOIN_STATES };
@@ -45,14 +41,8 @@ void leaks_on_thread_begin(struct rz_thread *thread) {
     *join_entry(thread->handle) = thread->handle + WAS_DETACHED;
 }
 
-RZ_INTERCEPT(int, pthread_detach, pthread_t thread) {
-  rz_ensure_ready();
+void leaks_on_thread_detaching(pthread_t thread) {
   change_join_state(thread, JOINABLE, WAS_DETACHED);
-  return RZ_REAL(pthread_detach)(thread);
-}
-
-RZ_REPLACE(int, thrd_detach, thrd_t thread) {
-  return rz_own_pthread_detach(thread) ? thrd_error : thrd_success;
 }
 
 void leaks_on_join_begin(pthread_t thread, struct rz_wait *wait) {

@@ -1,6 +1,7 @@
 // The program's own kinds of lock, as its annotations describe them. What a lock does between a
-// `pre` and its `post` is ignored.
+// `pre` and its `post` neither races nor orders.
 #include "checkers/race/annotations.h"
+#include "checkers/race/ignoring.h"
 #include "checkers/race/thread_state.h"
 #include "process/locks.h"
 #include "process/start.h"
@@ -18,7 +19,9 @@ enum {
   MUTEX_IS_NOT_STATIC = 1 << 8,
 };
 
-static void ignore_lock_workings(int change) { rz_ignore_depth += change; }
+static void ignore_lock_workings(int change) {
+  rz_ignore_depth += change * (RZ_IGNORE_ACCESSES + RZ_IGNORE_ORDER);
+}
 
 RZ_INLINE unsigned how_of(unsigned flags) {
   return (flags & MUTEX_FOR_READING ? RZ_SHARED : 0) | (flags & MUTEX_TRY ? RZ_TRYING : 0) |
@@ -132,7 +135,3 @@ RZ_ANNOTATION(AnnotateRWLockAcquired, uintptr_t lock, long is_writer) {
 RZ_ANNOTATION(AnnotateRWLockReleased, uintptr_t lock, long is_writer) {
   give_lock("AnnotateRWLockReleased", lock, is_writer ? 0 : MUTEX_FOR_READING);
 }
-
-// Reports name the locks that were held, so those must be followed.
-void race_on_lock_taken(const char *via, const struct rz_acquisition *taken,
-                        const struct rz_acquisition *held) {}

@@ -1,7 +1,9 @@
 #include "checkers/race/annotations.h"
 
+#include "base/options.h"
 #include "base/real.h"
 #include "checkers/race/thread_state.h"
+#include "findings/text.h"
 
 #include <stdlib.h>
 
@@ -9,33 +11,22 @@ RZ_EXPORT void __tsan_acquire(void *address) { rz_acquire((rz_key)address); }
 RZ_EXPORT void __tsan_release(void *address) { rz_release((rz_key)address); }
 
 // These are weak, since some libraries bring their own. They ignore their arguments.
-#define IGNORING(name, change) \
-  RZ_REPLACE(void, name, void) { rz_ignore_depth += (change); }
-#define IGNORING_BETWEEN(begin, end) IGNORING(begin, 1) IGNORING(end, -1)
 #define WITHOUT_EFFECT(name) \
   RZ_REPLACE(long, name, void) { return 0; }
 
-IGNORING_BETWEEN(__tsan_ignore_thread_begin, __tsan_ignore_thread_end)
-IGNORING_BETWEEN(AnnotateIgnoreReadsBegin, AnnotateIgnoreReadsEnd)
-IGNORING_BETWEEN(AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd)
-
 WITHOUT_EFFECT(__tsan_init)
 WITHOUT_EFFECT(__tsan_flush_memory)
-WITHOUT_EFFECT(__tsan_check_no_mutexes_held)
 WITHOUT_EFFECT(__tsan_external_register_tag)
 WITHOUT_EFFECT(__tsan_external_register_header)
 WITHOUT_EFFECT(__tsan_external_assign_tag)
 WITHOUT_EFFECT(__tsan_set_fiber_name)
 WITHOUT_EFFECT(__tsan_destroy_fiber)
-WITHOUT_EFFECT(AnnotateIgnoreSyncBegin)
-WITHOUT_EFFECT(AnnotateIgnoreSyncEnd)
 WITHOUT_EFFECT(AnnotateCondVarSignal)
 WITHOUT_EFFECT(AnnotateCondVarSignalAll)
 WITHOUT_EFFECT(AnnotateCondVarWait)
 WITHOUT_EFFECT(AnnotateEnableRaceDetection)
 WITHOUT_EFFECT(AnnotateMemoryIsInitialized)
 WITHOUT_EFFECT(AnnotateMemoryIsUninitialized)
-WITHOUT_EFFECT(AnnotateThreadName)
 WITHOUT_EFFECT(AnnotateExpectRace)
 WITHOUT_EFFECT(AnnotateFlushExpectedRaces)
 WITHOUT_EFFECT(AnnotateFlushState)
@@ -72,10 +63,21 @@ RZ_EXPORT void __tsan_switch_to_fiber(rz_key fiber) {
   rz_acquire(running_fiber = fiber);
 }
 
-RZ_ANNOTATION(AnnotateHappensBefore, rz_key key) { rz_release(key); }
-RZ_ANNOTATION(AnnotateHappensAfter, rz_key key) { rz_acquire(key); }
-RZ_ANNOTATION(WTFAnnotateHappensBefore, rz_key key) { rz_release(key); }
-RZ_ANNOTATION(WTFAnnotateHappensAfter, rz_key key) { rz_acquire(key); }
+#define ORDERING(name, how) \
+  RZ_ANNOTATION(name, rz_key key) { \
+    if (rz_options.enable_annotations) \
+      how(key); \
+  }
+
+ORDERING(AnnotateHappensBefore, rz_release)
+ORDERING(AnnotateHappensAfter, rz_acquire)
+ORDERING(WTFAnnotateHappensBefore, rz_release)
+ORDERING(WTFAnnotateHappensAfter, rz_acquire)
+
+RZ_ANNOTATION(AnnotateThreadName, const char *name) {
+  if (rz_thread_current() && name)
+    rz_thread_set_name(rz_self->id, name);
+}
 RZ_ANNOTATION(AnnotateNewMemory, uintptr_t begin, size_t size) {
   rz_on_memory_reset((struct rz_range){begin, begin + size});
 }
@@ -93,7 +95,8 @@ bool rz_is_benign(uintptr_t address) {
 }
 
 static void declare_benign(uintptr_t begin, size_t size) {
-  if (!size || (rz_is_benign(begin) && rz_is_benign(begin + size - 1)))
+  if (!size || !rz_options.enable_annotations ||
+      (rz_is_benign(begin) && rz_is_benign(begin + size - 1)))
     return;
   struct benign_range *benign = malloc(sizeof *benign);
   if (!benign)
@@ -109,4 +112,11 @@ RZ_ANNOTATION(AnnotateBenignRaceSized, uintptr_t begin, size_t size) {
 }
 RZ_ANNOTATION(WTFAnnotateBenignRaceSized, uintptr_t begin, size_t size) {
   declare_benign(begin, size);
+}
+
+// Older annotation libraries ask these, to lengthen their timeouts or to choose their annotations.
+RZ_REPLACE(int, RunningOnValgrind, void) { return rz_options.running_on_valgrind; }
+RZ_REPLACE(double, ValgrindSlowdown, void) { return 10; }
+RZ_REPLACE(const char *, ThreadSanitizerQuery, const char *question) {
+  return rz_text_equals(question, "pure_happens_before") ? "1" : "0";
 }

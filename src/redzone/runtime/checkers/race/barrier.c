@@ -62,3 +62,8 @@ void race_on_barrier_leave(struct rz_wait *wait) {
     rz_stripe_unlock(stripe);
   }
 }
+
+// A thread is in the barrier until it returns, which a destruction by another must wait for.
+RZ_ALWAYS_INLINE void race_on_barrier_left(const char *via, uintptr_t barrier) {
+  rz_on_sync_used(via, barrier, 1);
+}

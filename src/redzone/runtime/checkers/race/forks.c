@@ -57,8 +57,20 @@ static bool copies_process(long number, long first_argument) {
   return number == SYS_fork || ((number == SYS_clone || number == CLONE3) && makes_copy(flags));
 }
 
+// Some libraries close descriptors this way, so as not to be cancelled.
+static void announce_closing(long number, unsigned a, unsigned b, unsigned flags) {
+  enum { CLOSE_RANGE = 436 };
+  if (number == SYS_close)
+    rz_on_descriptor_release((int)a);
+  if (number == SYS_close || (number == CLOSE_RANGE && !flags))
+    rz_on_descriptors_closing("syscall", a, number == SYS_close ? a : b);
+  if (number == SYS_dup2 || number == SYS_dup3)
+    rz_on_descriptor_replaced("syscall", (int)b);
+}
+
 RZ_INTERCEPT(long, syscall, long number, long a, long b, long c, long d, long e, long f) {
   rz_ensure_ready();
+  announce_closing(number, a, b, c);
   if (RZ_LIKELY(!copies_process(number, a)))
     return RZ_REAL(syscall)(number, a, b, c, d, e, f);
   race_on_fork_lock_innermost();

@@ -1,10 +1,8 @@
-// The order that locks and descriptors give.
+// The order that locks give.
 #include "checkers/race/order.h"
 
 #include "checkers/race/access.h"
 #include "checkers/race/sync.h"
-
-#include <sys/stat.h>
 
 void rz_release(rz_key key) {
   RZ_WITH_STATE (self) {
@@ -42,23 +40,4 @@ void race_on_sync_used(const char *via, uintptr_t object, size_t size) {
 void race_on_sync_renewed(uintptr_t object) {
   RZ_WITH_STATE (self)
     rz_syncs_forget((struct rz_range){object, object + 1});
-}
-
-// Both ends of a pipe have one inode. Those of a connection don't, so all sockets share a key.
-static rz_key key_of_descriptor(int fd) {
-  struct stat file = {0};
-  RZ_SYSCALL(fstat, fd, &file);
-  return S_ISSOCK(file.st_mode) ? RZ_KEY_SOCKETS : RZ_KEY_INODE(file.st_ino);
-}
-
-void race_on_descriptor_release(int fd) {
-  if (rz_is_single_threaded())
-    return;
-  rz_release(key_of_descriptor(fd));
-  rz_release(RZ_KEY_ANY_DESCRIPTOR);
-}
-
-void race_on_descriptor_acquire(int fd) {
-  if (!rz_is_single_threaded())
-    rz_acquire(key_of_descriptor(fd));
 }

@@ -108,6 +108,18 @@ static void run_handler(int number, siginfo_t *info, void *context) {
   }
   if (!rz_in_runtime) // it may have been just about to resume them
     *mask_on_return &= ~atomic_exchange(&rz_waiting_signals, 0);
+  void (*function)(int, siginfo_t *, void *) = handlers[number].function;
+  struct rz_delivery delivery = {.number = number,
+                                 .handler = function,
+                                 .return_address = (uintptr_t)__builtin_return_address(0),
+                                 .is_fault = cannot_wait(number, info),
+                                 .context = context};
+  // What the interrupted code has asked to be ignored does not cover the handler.
+  int interrupted = rz_ignore_depth;
+  rz_ignore_depth = 0;
   rz_acquire(RZ_KEY_SIGNAL(number));
-  handlers[number].function(number, info, context);
+  rz_on_handler_begin(&delivery);
+  function(number, info, context);
+  rz_on_handler_end(&delivery);
+  rz_ignore_depth = interrupted;
 }

@@ -7,6 +7,7 @@
 #define USES_DESCRIPTOR(fd) ((fd) >= 0 ? rz_on_descriptor_used(via, fd) : (void)0)
 
 #define OPENED(fd) ((fd) >= 0 ? rz_on_descriptor_opened(via, fd) : (void)0)
+#define REPLACED(fd) ((fd) >= 0 ? rz_on_descriptor_replaced(via, fd) : (void)0)
 #define CLOSES(fd) ((fd) >= 0 ? CLOSES_RANGE(fd, fd) : (void)0)
 #define CLOSES_RANGE(first, last) rz_on_descriptors_closing(via, first, last)
 

@@ -22,11 +22,11 @@
 // A robust mutex is also held after EOWNERDEAD.
 #define HOLDS rz_lock_answered(&acquisition, via, result == EOWNERDEAD ? 0 : result)
 
-#define GIVES(lock) rz_lock_giving(via, LOCK_AT(lock), RZ_EITHER_WAY)
+#define UNLOCKS(lock) rz_lock_giving(via, LOCK_AT(lock), RZ_EITHER_WAY)
 
 // A wait on a condition ends only once it has its mutex again, even if it is cancelled.
 #define LENDS(mutex) \
-  struct rz_loan loan __attribute__((cleanup(rz_loan_end))) = {via, .was_held = GIVES(mutex)}; \
+  struct rz_loan loan __attribute__((cleanup(rz_loan_end))) = {via, .was_held = UNLOCKS(mutex)}; \
   rz_lock_wanted(&loan.acquisition, via, __builtin_frame_address(0), LOCK_AT(mutex), RZ_EXCLUSIVE)
 
 struct rz_loan {

@@ -31,6 +31,7 @@ RZ_INLINE void rz_acquire_again(const rz_key *mutex) { rz_on_acquire(*mutex); }
 #define MEETS_AT(barrier) \
   struct rz_wait wait __attribute__((cleanup(rz_on_barrier_leave))) = {0}; \
   rz_on_barrier_arrive(barrier, &wait)
+#define LINGERS_IN(barrier) rz_on_barrier_left(via, (uintptr_t)(barrier))
 
 // What a thread did before it wrote to a descriptor happens before the reading of that.
 #define SIGNALS(fd) rz_on_descriptor_release(fd)
