@@ -74,14 +74,15 @@ def _checks_at_caller(row: Row, before: list[Effect], after: list[Effect]) -> It
     if not row.signature or row.plain_name != row.name:  # a fortified form shares the plain one's
         return
     parameters = [parameter for _, parameter in row.passed_by_caller]
-    result = Parameter(row.signature.result, "result")
+    result, callee = Parameter(row.signature.result, "result"), Parameter("uintptr_t", "callee")
     for side, effects, given in (
-        ("before", before, parameters),
-        ("after", after, [*parameters, result]),
+        ("before", before, [*parameters, callee]),
+        ("after", after, [*parameters, result, callee]),
     ):
         if effects:
             head = f"RZ_EXPORT void __redzone_{side}_{row.name}({_declared(given)})"
-            yield _function(head, [f"RZ_LIBC_ENTER({row.name})", *map(_statement, effects)])
+            start = f"RZ_LIBC_ENTER({row.name})", "RZ_LEAVE_OWN_FUNCTION(callee)"
+            yield _function(head, [*start, *map(_statement, effects)])
 
 
 def _declared(parameters: Sequence[Parameter]) -> str:

@@ -7,7 +7,7 @@ from support import CC, CLANG, REDZONE, assert_clean, build, only_finding, run, 
 
 from redzone.toolchain.machines import host
 
-# None has libc's signature, and the last two are variables.
+# None has libc's meaning, and the last two are variables.
 OWN = """
     double getline(double x) { return x + 1; }
     double error(double x) { return x + 1; }
@@ -16,15 +16,18 @@ OWN = """
     double send(double x) { return x + 1; }
     double sleep(double x) { return x + 1; }
     double backtrace(double x) { return x + 1; }
+    int getcontext(char *byte) { return *byte; }
     double times = 1, index = 2;
 """
 USER = """
     double getline(double), error(double), crypt(double), glob(double), send(double);
     double sleep(double), backtrace(double);
     extern double times, index;
-    int uname(void *);
+    int uname(void *), getcontext(char *);
+    char zero;
     void *malloc(unsigned long);
     int main(int count, char **words) {
+      getcontext(&zero);
       if (count > 1)
         uname(malloc(9));
       return getline(error(crypt(glob(send(sleep(backtrace(times + index))))))) != 10;

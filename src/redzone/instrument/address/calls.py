@@ -32,23 +32,25 @@ def adjust(unit: Unit, body: Body) -> None:
 
 
 def _check_at_caller(unit: Unit, call: Value, row: libc.Row) -> None:
+    """A function of the program's own may have the name. The runtime tells, where we cannot."""
     assert row.signature
-    arguments = call.arguments()
-    if len(arguments) < len(row.signature.parameters) or any(
-        arguments[at].type != _type_for(unit.module, each.type) for at, each in row.passed_by_caller
-    ):
-        return  # the program has a function of its own by that name
+    module, arguments = unit.module, call.arguments()
+    has_its_types = len(arguments) >= len(row.signature.parameters) and all(
+        arguments[at].type == _type_for(module, each.type) for at, each in row.passed_by_caller
+    )
+    if not has_its_types or not Global(call.callee).is_declaration:
+        return
     passed = [arguments[at] for at, _ in row.passed_by_caller]
+    builder = unit.builder.before(call)
+    is_pic = module.has_flag("PIC Level")
+    callee = builder.word(call.callee) if is_pic else module.constant(module.i64, 0)
     if libc.concern_memory(row.before):
-        unit.runtime.call(unit.builder.before(call), f"before_{row.name}", *passed)
+        unit.runtime.call(builder, f"before_{row.name}", *passed, callee)
     has_sequel = call.opcode == Opcode.CALL and not call.must_be_tail_call
-    if (
-        libc.concern_memory(row.after)
-        and has_sequel
-        and call.type == _type_for(unit.module, row.signature.result)
-    ):
+    has_its_result = call.type == _type_for(module, row.signature.result)
+    if libc.concern_memory(row.after) and has_sequel and has_its_result:
         builder = unit.builder.before(call.next, call.location)
-        keep_frame_during(unit.runtime.call(builder, f"after_{row.name}", *passed, call))
+        keep_frame_during(unit.runtime.call(builder, f"after_{row.name}", *passed, call, callee))
 
 
 def _type_for(module: Module, in_c: str) -> Type:

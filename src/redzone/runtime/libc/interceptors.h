@@ -1,6 +1,7 @@
 // What the interceptors that are made from the table are written in. See table/README.md.
 #pragma once
 
+#include "libc/callees.h"
 #include "libc/effects/blocking.h"
 #include "libc/effects/control.h"
 #include "libc/effects/descriptors.h"
@@ -77,6 +78,12 @@
 #define RZ_LIBC_ENTER(name) \
   __attribute__((unused)) const char *via = #name; \
   rz_ensure_ready()
+
+// For the checks of an AT_CALLER row.
+#define RZ_LEAVE_OWN_FUNCTION(callee) \
+  static struct rz_callees known_callees; \
+  if (!rz_libc_is_systems(callee, &known_callees)) \
+  return
 
 // The runtime calls a few of these functions itself, at times when no checker may hear of it.
 #define RZ_IS_OWN_CALL rz_is_runtime_code((uintptr_t)__builtin_return_address(0))

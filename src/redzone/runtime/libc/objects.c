@@ -1,6 +1,7 @@
 // The checks behind effects/objects.h.
 #include "libc/effects/objects.h"
 
+#include "base/arch.h"
 #include "base/faults.h"
 
 RZ_NOINLINE void rz_libc_object(const char *via, const volatile void *begin, size_t size,
@@ -22,9 +23,11 @@ static size_t readable_in_page(const char *at) {
 }
 
 RZ_NOINLINE bool rz_libc_can_read(const void *begin, size_t size) {
-  for (size_t done = 0, step; done < size; done += step)
-    if (!(step = readable_in_page((const char *)begin + done)))
+  for (size_t done = 0, step; done < size; done += step) {
+    step = readable_in_page((const char *)begin + done);
+    if (!step)
       return false;
+  }
   return true;
 }
 

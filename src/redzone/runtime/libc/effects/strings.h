@@ -1,6 +1,7 @@
 // The effects on terminated strings, of char or of wchar_t. Lengths are in characters.
 #pragma once
 
+#include "base/arch.h"
 #include "libc/effects/accesses.h"
 
 #include <ctype.h>
