@@ -17,6 +17,8 @@ static main_function *program_main;
 static int run_main(int count, char **arguments, char **environment) {
   int status = program_main(count, arguments, environment);
   exit_top.sp = (uintptr_t)__builtin_frame_address(0);
+  if (rz_self) // any fiber whose stack lay in main's frames has ended with them
+    rz_self->switches_stacks = false;
   rz_on_exit_called();
   return status;
 }

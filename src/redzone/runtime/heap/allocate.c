@@ -305,10 +305,19 @@ static void retire_large(struct rz_thread *thread, struct rz_block block, rz_tra
   retire_block(thread, block, trace, weight_of_large(size));
 }
 
+// The hook that has kept a block calls free() on it later, however it was allocated.
+static void leave_to_hook(uintptr_t pointer) {
+  struct rz_block block = rz_block_at(rz_ask_address_of(pointer));
+  if (is_live_block(block, pointer))
+    block.header->family = RZ_FAMILY_MALLOC;
+}
+
 static RZ_NOINLINE void free_any(uintptr_t pointer, struct rz_request request) {
   uintptr_t address = rz_ask_address_of(pointer);
-  if (rz_heap_takes_slow_paths && !rz_observe_free((void *)pointer))
+  if (rz_heap_takes_slow_paths && !rz_observe_free((void *)pointer)) {
+    leave_to_hook(pointer);
     return;
+  }
   struct rz_thread *thread = rz_thread_borrow();
   rz_trace_id trace = rz_options.fast_unwind_on_malloc
                           ? trace_of_free(thread, request)

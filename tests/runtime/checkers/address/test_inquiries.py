@@ -80,6 +80,8 @@ PROGRAM = r"""
         free(large), __sanitizer_purge_allocator();
         assert(!mcheck(0) && mprobe(block) == MCHECK_OK);
         spared = block, drop(), touch();
+        void *_Znwm(size_t), _ZdlPv(void *);
+        _ZdlPv(large = spared = _Znwm(1)), spared = 0, free(large);
         __sanitizer_set_report_path("log");
         assert(strstr(__sanitizer_get_report_path(), "log."));
       }
@@ -141,7 +143,8 @@ def test_system_call_hooks(program):
 
 @pytest.mark.full
 def test_asan_gives_the_same_answers():
-    succeed(*CLANG, "-g", "-w", "-fsanitize=address", "-x", "c", "-", stdin=PROGRAM)
+    flags = "-fsanitize=address", "-fsanitize-link-c++-runtime"
+    succeed(*CLANG, "-g", "-w", *flags, "-x", "c", "-", "-lstdc++", stdin=PROGRAM)
     assert run("./a.out", "report").returncode == 42
     for case in ("addresses", "stacks", "heap"):
         succeed("./a.out", case)

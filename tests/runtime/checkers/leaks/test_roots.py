@@ -10,6 +10,7 @@ CASES = """
     #include <stdlib.h>
     #include <string.h>
     #include <sys/mman.h>
+    #include <ucontext.h>
     #include <unistd.h>
     #include <sanitizer/asan_interface.h>
     #include <sanitizer/lsan_interface.h>
@@ -18,6 +19,15 @@ CASES = """
     _Thread_local void *own;
     void *produce(void *unused) { return malloc(77); }
     void *idle(void *unused) { return 0; }
+    void lose(void) { void *volatile lost = malloc(77); }
+    __attribute__((no_sanitize("address"))) void run_fiber(void) {
+      char stack[1 << 18];
+      ucontext_t caller, fiber;
+      getcontext(&fiber);
+      fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack / 2};
+      fiber.uc_link = &caller;
+      makecontext(&fiber, lose, 0), swapcontext(&caller, &fiber);
+    }
     void await_end(pthread_t thread) {
       for (clockid_t clock; !pthread_getcpuclockid(thread, &clock);) usleep(1000);
     }
@@ -59,6 +69,7 @@ CASES = """
         void *library = dlopen("./plugin.so", RTLD_NOW);
         ((void (*)(void))dlsym(library, "lose"))(), dlclose(library);
       }
+      CASE("fiber") return run_fiber(), 0;
       CASE("enable") __lsan_enable();
       CASE("unregister") __lsan_unregister_root_region(pair, 8);
       exit(&local == global);
@@ -102,6 +113,10 @@ def test_region_that_is_unregistered_is_no_root(program):
 def test_result_of_a_thread_is_a_root_while_it_can_be_joined(program):
     assert leaks(program, "result") == []
     assert leaks(program, "result", "join") == leaks(program, "result", "detach") == [77]
+
+
+def test_stack_of_a_fiber_ends_with_main(program):
+    assert only_finding(program, "fiber")["size"] == 77
 
 
 def test_invalid_join(program):
