@@ -51,6 +51,9 @@ VALID = {
               assert(!verify_deque(q, q + first, q + 64, q + 64));
               ASAN_UNPOISON_MEMORY_REGION(q, 64);
             }
+            annotate_deque(q + 3, q + 64, q + 3, q + 64, q + 16, q + 64);
+            assert(__asan_region_is_poisoned(q, 64) == q + 3);
+            ASAN_UNPOISON_MEMORY_REGION(q, 64);
     #if __clang_major__ >= 20
             __sanitizer_copy_contiguous_container_annotations(p, p + 56, q, q + 56);
             assert(used >= 56 || __asan_region_is_poisoned(q, 64) == q + used);

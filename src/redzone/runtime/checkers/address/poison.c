@@ -105,9 +105,7 @@ __sanitizer_annotate_double_ended_contiguous_container(uintptr_t begin, uintptr_
       !is_part_of((struct rz_range){old_first, old_last}, begin, end) ||
       !is_part_of((struct rz_range){new_first, new_last}, begin, end))
     return;
-  // A granule that the storage shares with what lies before it stays as it is.
-  uintptr_t old_begin =
-      rz_max(rz_align_down(old_first, RZ_GRANULE), rz_align_up(begin, RZ_GRANULE));
+  uintptr_t old_begin = rz_max(rz_align_down(old_first, RZ_GRANULE), begin);
   uintptr_t old_end = rz_min(end, rz_align_up(old_last, RZ_GRANULE));
   if (new_first == new_last) {
     poison(old_begin, old_end, RZ_POISON_CONTAINER);
