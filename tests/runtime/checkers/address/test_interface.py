@@ -33,6 +33,19 @@ VALID = {
           free(p);
         }
     """,
+    "poison on the stack of a thread that has ended": """
+        #include <pthread.h>
+        __attribute__((no_sanitize("address"))) void *work(void *unused) {
+          char local[64];
+          assert(!__asan_region_is_poisoned(local, 64));
+          ASAN_POISON_MEMORY_REGION(local, 64);
+          return unused;
+        }
+        int main(void) {
+          for (pthread_t thread, i = 0; i < 2; i++)
+            pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
+        }
+    """,
     "containers": """
         #define find_bad __sanitizer_contiguous_container_find_bad_address
         #define annotate_deque __sanitizer_annotate_double_ended_contiguous_container

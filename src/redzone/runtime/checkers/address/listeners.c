@@ -18,6 +18,9 @@ void address_on_thread_begin(struct rz_thread *thread) { rz_globals_thread_begin
 void address_on_thread_end(struct rz_thread *thread) {
   rz_frames_thread_end(thread);
   rz_globals_thread_end(thread);
+  // libc reuses or unmaps the stack without telling us.
+  if (thread->stack_is_libcs && RZ_LOAD(rz_has_poisoned_outside_heap))
+    rz_shadow_clear(thread->stack.begin, thread->stack.end - thread->stack.begin);
 }
 
 void address_on_fork_lock(void) { rz_lock(&rz_globals_lock); }

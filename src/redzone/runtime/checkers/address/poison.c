@@ -2,7 +2,7 @@
 // __has_feature(address_sanitizer), so allocators and containers call these.
 #include "base/options.h"
 #include "base/real.h"
-#include "checkers/address/shadow.h"
+#include "checkers/address/thread.h"
 #include "findings/finding.h"
 #include "heap/block.h"
 #include "process/start.h"
@@ -26,6 +26,8 @@ static void recount_before(uintptr_t granule) {
   }
 }
 
+atomic_bool rz_has_poisoned_outside_heap;
+
 // A granule's valid bytes must be its first ones, so bytes before valid ones stay valid.
 static void poison(uintptr_t begin, uintptr_t end, enum rz_poison why) {
   uintptr_t first = rz_align_down(begin, RZ_GRANULE);
@@ -34,6 +36,8 @@ static void poison(uintptr_t begin, uintptr_t end, enum rz_poison why) {
     last += RZ_GRANULE;
   if (begin >= end || first == last)
     return;
+  if (!rz_in_heap(begin) && !RZ_LOAD(rz_has_poisoned_outside_heap))
+    RZ_STORE(rz_has_poisoned_outside_heap, true);
   uintptr_t whole = rz_align_up(begin, RZ_GRANULE);
   if (valid_bytes(first) > begin - first)
     *rz_shadow(first) = RZ_REACH - (begin - first);

@@ -30,3 +30,6 @@ struct rz_address_thread {
   struct rz_cached_variable variable_cache[RZ_CACHED_VARIABLES];
 };
 RZ_THREAD_STATE(address);
+
+// Whether the program has, by <sanitizer/asan_interface.h>. If so, a stack may hold its poison.
+extern atomic_bool rz_has_poisoned_outside_heap;
