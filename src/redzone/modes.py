@@ -93,7 +93,7 @@ ADDRESS = Mode(
     sanitizers="address",
     passes="redzone.instrument.address",
     runtime="address",
-    checkers=("address", "leaks", "undefined"),
+    checkers=("address", "leaks", "syscalls", "undefined"),
     heap=Heap(red_zones=True, quarantine=True),
     machines=MACHINES,
     mark="sanitize_address",
@@ -125,7 +125,7 @@ RACE = Mode(
     runtime="race",
     checkers=(
         "descriptors", "statics", "race", "mutexes", "deadlock", "thread_leaks", "handlers",
-        "undefined",
+        "syscalls", "undefined",
     ),
     heap=Heap(),
     status=66,

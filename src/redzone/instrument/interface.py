@@ -10,7 +10,7 @@ from pathlib import Path
 
 from redzone.modes import Mode
 
-_SYSTEM_CALLS = Path(__file__).parent.parent / "runtime" / "checkers" / "address" / "syscalls.def"
+_SYSTEM_CALLS = Path(__file__).parent.parent / "runtime" / "checkers" / "syscalls" / "calls.def"
 
 
 def _names(*parts: str) -> frozenset[str]:
@@ -92,8 +92,8 @@ _RACE = (
     | _names("__tsan_external_", "read write register_tag register_header assign_tag")
     | _names("__tsan_", "create destroy get_current switch_to", "_fiber")
     | _names("__tsan_", "set_fiber_name ignore_thread_begin ignore_thread_end")
-    | _names("__tsan_get_report_", "data stack mop loc mutex thread unique_tid")
-    | {"__tsan_get_current_report"}
+    | _names("__tsan_get_report_", "data stack mop loc mutex thread unique_tid loc_object_type")
+    | _names("__tsan_", "get_current_report locate_address get_alloc_stack")
     | _names("Annotate WTFAnnotate", "HappensBefore HappensAfter BenignRaceSized")
     | _names("AnnotateIgnore", "Reads Writes Sync", "Begin End")
     | _names("AnnotateRWLock", "Create CreateStatic Destroy Acquired Released")
@@ -125,5 +125,5 @@ def interface_of(mode: Mode) -> frozenset[str]:
         _BY_RUNTIME.get(mode.runtime, ()),
         _HEAP if mode.heap else (),
         _LEAKS if "leaks" in mode.checkers else (),
-        _system_call_hooks() if "address" in mode.checkers else (),
+        _system_call_hooks() if "syscalls" in mode.checkers else (),
     )

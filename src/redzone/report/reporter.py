@@ -30,7 +30,8 @@ from redzone.report.test_log import add_to_test_log
 
 Settings = dict[str, Any]
 
-_RACE_KEY = "race "  # before a fingerprint, so that races can be counted
+# Before a fingerprint, so that races and the other findings of their mode can be counted.
+_RACE_KEY, _OTHER_KEY = "race ", "threads "
 _REPLY_HEADER = struct.Struct("=7scQQ")  # a mark, the outcome, the text's size, and the lines'
 _SHOWN, _HOLDING, _DECLINED = b"S", b"H", b"D"
 _PROGRAMS_STREAM = 3  # its stderr when it started us
@@ -157,7 +158,13 @@ def _finish(findings: list[Finding]) -> dict[str, Finding]:
 
         sys.stderr.write(render_stack(asked_for.stack))
     distinct = merge.distinct(merge.join_leaks([f for f in findings if f.kind != STACK_TRACE]))
-    return {_RACE_KEY * (f.kind == RACE) + key: f for key, f in distinct.items()}
+    return {_key_for_counting(f) + key: f for key, f in distinct.items()}
+
+
+def _key_for_counting(finding: Finding) -> str:
+    if finding.kind == RACE:
+        return _RACE_KEY
+    return _OTHER_KEY * (finding.mode == "race" and not finding.check and not finding.signal)
 
 
 def _may_repeat(finding: Finding) -> bool:
@@ -165,7 +172,8 @@ def _may_repeat(finding: Finding) -> bool:
 
 
 def _close(keys: list[str], format_name: str, log: str) -> None:
-    line = formats.race_count(sum(key.startswith(_RACE_KEY) for key in keys), format_name)
+    races, others = (sum(key.startswith(mark) for key in keys) for mark in (_RACE_KEY, _OTHER_KEY))
+    line = formats.race_count(races, others, format_name)
     if line and log and os.access(log, os.W_OK):
         with open(log, "a", encoding="utf-8") as file:
             file.write(line)

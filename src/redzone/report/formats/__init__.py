@@ -77,11 +77,11 @@ def render(
     return str(text).encode(errors="replace")
 
 
-def race_count(count: int, name: str) -> str:
+def race_count(races: int, others: int, name: str) -> str:
     """The line that closes a program's reports, if there is one."""
-    if not count or not FORMATS[name].counts_races:
+    if not races + others or not FORMATS[name].counts_races:
         return ""
-    return str(import_module(f"{__name__}.{FORMATS[name].module}").render_race_count(count))
+    return str(import_module(f"{__name__}.{FORMATS[name].module}").render_race_count(races, others))
 
 
 def write(

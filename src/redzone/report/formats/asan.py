@@ -131,8 +131,8 @@ def _region(finding: Finding, region: Region) -> Iterator[str]:
     yield from _frames(region.allocation_stack)
 
 
-def render_race_count(count: int) -> str:
-    return f"ThreadSanitizer: reported {count} warnings\n"
+def render_race_count(races: int, others: int) -> str:
+    return f"ThreadSanitizer: reported {races + others} warnings\n"
 
 
 def _by(thread: Thread | None) -> str:

@@ -39,8 +39,9 @@ def painted(lines: Iterable[Line], colour: bool) -> str:
     return "".join(_paint(printable(text), style if colour else "") + "\n" for text, style in lines)
 
 
-def render_race_count(count: int) -> str:
-    return f"==redzone SUMMARY: {count} data race{'s' * (count != 1)} found\n"
+def render_race_count(races: int, others: int) -> str:
+    more = f", and {others} other finding{'s' * (others != 1)}" * bool(others)
+    return f"==redzone SUMMARY: {races} data race{'s' * (races != 1)} found{more}\n" * bool(races)
 
 
 def render_stack(stack: Stack) -> str:

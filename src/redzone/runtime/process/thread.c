@@ -199,6 +199,13 @@ bool rz_has_other_threads(void) {
   return false;
 }
 
+int rz_tid_of(rz_thread_id id) {
+  RZ_FOR_EACH_THREAD (thread)
+    if (thread->id == id && RZ_LOAD(thread->state) == RZ_THREAD_RUNNING)
+      return thread->tid;
+  return 0;
+}
+
 struct rz_thread *rz_thread_with_handle(pthread_t handle) {
   RZ_FOR_EACH_THREAD (thread)
     if (RZ_LOAD(thread->state) == RZ_THREAD_RUNNING && thread->tid && thread->handle == handle)

@@ -78,6 +78,9 @@ const char *rz_thread_name(rz_thread_id id);
 
 bool rz_has_other_threads(void);
 
+// The kernel's number for it, or 0 unless it is running.
+int rz_tid_of(rz_thread_id id);
+
 // Null unless such a thread is running.
 struct rz_thread *rz_thread_with_handle(pthread_t handle);
 

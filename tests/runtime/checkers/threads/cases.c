@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <sanitizer/linux_syscall_hooks.h>
 #include <sanitizer/tsan_interface.h>
 #include <semaphore.h>
 #include <setjmp.h>
@@ -472,3 +473,56 @@ static void write_ignoring_writes(void) { IGNORING(Writes, shared = 1), next_tur
 
 CASE(writes_ignored, "") { after_another(write_ignoring_writes); }
 CASE(ignoring_never_ends, "interface-misuse") { AnnotateIgnoreReadsBegin("", 0); } // ignoring_never_ends
+
+static void *list_tag;
+static void append(void) { __tsan_external_write(&third, NULL, list_tag), next_turn(); }
+
+CASE(library_object, "data-race") {
+  list_tag = __tsan_external_register_tag("Vendor::List"), after_another(append);
+}
+
+static void write_by_raw_call(void) {
+  shared = 1;
+  __sanitizer_syscall_pre_write(near[1], "x", 1);
+  syscall(SYS_write, near[1], "x", 1);
+}
+
+CASE(raw_calls_with_hooks, "") {
+  char byte;
+  CHECK(!pipe(near));
+  pthread_t thread = start(write_by_raw_call);
+  long result = syscall(SYS_read, *near, &byte, 1);
+  __sanitizer_syscall_post_read(result, *near, &byte, 1);
+  shared = 2, join(thread);
+}
+
+static int queues[2];
+static struct { long type; } message = {1};
+static void send_to_first_queue(void) { shared = 1, msgsnd(*queues, &message, 0, 0), next_turn(); }
+
+CASE(other_queue, "data-race") {
+  long received;
+  queues[0] = msgget(IPC_PRIVATE, 0600), queues[1] = msgget(IPC_PRIVATE, 0600);
+  msgsnd(queues[1], &message, 0, 0);
+  pthread_t thread = start(send_to_first_queue);
+  wait_turn(1), CHECK(!msgrcv(queues[1], &received, 0, 0, 0));
+  shared = 2, join(thread);
+  msgctl(queues[0], IPC_RMID, NULL), msgctl(queues[1], IPC_RMID, NULL);
+}
+
+// Says on stdout what it is told.
+void __tsan_on_report(void *report) {
+  const char *kind, *name;
+  int repeats, stacks, accesses, places, locks, threads, tids, id, is_running, parent, is_destroyed;
+  void *pcs[4], *address;
+  uint64_t number;
+  char variable[32];
+  const char *__tsan_locate_address(void *, char *, size_t, void **, size_t *);
+  __tsan_get_report_data(report, &kind, &repeats, &stacks, &accesses, &places, &locks, &threads, &tids,
+                         pcs, 4);
+  dprintf(1, "%s with %d stacks:", kind, stacks);
+  for (int i = 0; __tsan_get_report_mutex(report, i, &number, &address, &is_destroyed, pcs, 4); i++)
+    dprintf(1, " %s %s", __tsan_locate_address(address, variable, sizeof variable, NULL, NULL), variable);
+  for (int i = 0; __tsan_get_report_thread(report, i, &id, &number, &is_running, &name, &parent, pcs, 4); i++)
+    dprintf(1, " %s", name ?: "unnamed");
+}

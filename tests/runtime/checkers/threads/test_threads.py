@@ -75,6 +75,7 @@ def test_program(path):
         ("destroy_locked", ["'first' was made at", "ThreadSanitizer: destroy of a locked mutex"]),
         ("printing_in_handler", ["not async-signal-safe (SIGALRM) in printf"]),
         ("close_in_use", ["both use file descriptor 3", "hint: Close a descriptor only after"]),
+        ("library_object", ["both use a Vendor::List"]),
         ("hidden_state", ["all callers of strtok share", "hint: strtok is not thread-safe"]),
     ],
 )
@@ -95,6 +96,22 @@ def test_log_gives_the_finding_back_in_every_format(program, case):
     titles = [flow["message"]["text"].replace("'", "&#39;") for flow in result["codeFlows"]]
     assert all(title in Path("all.html").read_text() for title in titles)
     assert "WARNING: ThreadSanitizer: " in run(program, case, REDZONE_FORMAT="asan").stderr
+
+
+@pytest.mark.parametrize(
+    ("case", "heard"),
+    [
+        (
+            "opposite_orders",
+            "lock-order-inversion with 2 stacks: global second global first unnamed forwards",
+        ),
+        ("destroy_locked", "mutex-destroy-locked with 1 stacks: global first unnamed"),
+    ],
+)
+def test_program_hears_of_a_finding(program, case, heard):
+    done = run(program, case, REDZONE_FORMAT="asan")
+    assert done.stdout == heard
+    assert done.stderr.endswith("ThreadSanitizer: reported 1 warnings\n")
 
 
 def test_report_without_python(program):

@@ -2,6 +2,7 @@
 // finding, about an address, and about the heap.
 #include "findings/finding.h"
 #include "findings/hooks.h"
+#include "findings/locate.h"
 #include "findings/output.h"
 #include "findings/plain.h"
 #include "findings/symbols.h"
@@ -80,26 +81,7 @@ RZ_EXPORT void __asan_describe_address(uintptr_t address) {
 
 RZ_EXPORT const char *__asan_locate_address(uintptr_t address, char *name, size_t room,
                                             uintptr_t *begin, size_t *size) {
-  RZ_INQUIRY;
-  rz_ask_describes(address);
-  const struct rz_field *region = rz_field(rz_record_current(), "region");
-  if (name && room) {
-    const char *known = rz_variable_name(rz_record_current());
-    size_t length = rz_min(rz_strlen(known), room - 1);
-    rz_memcpy(name, known, length);
-    name[length] = 0;
-  }
-  if (begin)
-    *begin = rz_field_number(region, "begin");
-  if (size)
-    *size = rz_field_number(region, "size");
-  if (region)
-    return rz_field_text(region, "kind");
-  RZ_FOR_EACH_THREAD (thread) {
-    if (RZ_LOAD(thread->state) == RZ_THREAD_RUNNING && rz_range_has(thread->stack, address))
-      return "stack";
-  }
-  return "heap-invalid"; // ASan's word for all else
+  return rz_locate(address, name, room, begin, size) ?: "heap-invalid"; // ASan's word for all else
 }
 
 static size_t copy_block_trace(uintptr_t address, bool of_free, uintptr_t *pcs, size_t room,

@@ -16,9 +16,6 @@ RZ_EXPORT void __tsan_release(void *address) { rz_release((rz_key)address); }
 
 WITHOUT_EFFECT(__tsan_init)
 WITHOUT_EFFECT(__tsan_flush_memory)
-WITHOUT_EFFECT(__tsan_external_register_tag)
-WITHOUT_EFFECT(__tsan_external_register_header)
-WITHOUT_EFFECT(__tsan_external_assign_tag)
 WITHOUT_EFFECT(__tsan_set_fiber_name)
 WITHOUT_EFFECT(__tsan_destroy_fiber)
 WITHOUT_EFFECT(AnnotateCondVarSignal)
@@ -40,9 +37,6 @@ WITHOUT_EFFECT(AnnotatePCQPut)
 WITHOUT_EFFECT(AnnotatePublishMemoryRange)
 WITHOUT_EFFECT(AnnotateUnpublishMemoryRange)
 WITHOUT_EFFECT(AnnotateTraceMemory)
-
-RZ_EXPORT void __tsan_external_read(uintptr_t object) { rz_on_access(NULL, object, 1, false); }
-RZ_EXPORT void __tsan_external_write(uintptr_t object) { rz_on_access(NULL, object, 1, true); }
 
 // A fiber counts as part of whichever thread runs it. All that it needs is a key to move with.
 static RZ_THREAD_LOCAL rz_key running_fiber;

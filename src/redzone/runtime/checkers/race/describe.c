@@ -1,5 +1,6 @@
 // Says what object an address belongs to.
 #include "checkers/race/modules.h"
+#include "checkers/race/objects.h"
 #include "findings/locals.h"
 #include "findings/record.h"
 #include "heap/block.h"
@@ -40,6 +41,7 @@ static struct label find_label(struct rz_range stack, uintptr_t address) {
 }
 
 bool race_answer_describes(uintptr_t address) {
+  rz_record_external_type(address);
   struct rz_block block = rz_block_at(address);
   if (block.state) {
     rz_block_record(block);

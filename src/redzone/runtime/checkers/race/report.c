@@ -4,8 +4,15 @@
 #include "checkers/race/epochs.h"
 #include "checkers/race/library_order.h"
 #include "checkers/race/modules.h"
-#include "checkers/race/observers.h"
 #include "findings/finding.h"
+
+struct rz_racing_access {
+  int thread;
+  uintptr_t address;
+  size_t size;
+  bool is_write, is_atomic;
+  struct rz_trace stack;
+};
 
 // The pairs of sites that have been dealt with.
 static rz_index known_pairs;
@@ -125,8 +132,8 @@ static void report_race(const struct rz_race *race) {
   rz_ask_describes(address);
   if (rz_is_ordered_by_library(rz_record_current()))
     rz_finding_cancel();
-  else if (!rz_finding_end())
-    rz_race_observe(&(struct rz_race_report){{later, earlier}, address});
+  else
+    rz_finding_end();
 }
 
 RZ_COLD void rz_report_races(rz_thread_state *self) {

@@ -1,9 +1,10 @@
 // The hooks of <sanitizer/linux_syscall_hooks.h>, which a program calls around a raw system call.
 //
 // What the kernel will read is checked before the call, and what it has written after one that has
-// succeeded. syscalls.def has a row for each call, and names its arguments `a` to `f`.
+// succeeded. calls.def has a row for each call, and names its arguments `a` to `f`.
 #include "base/real.h"
 #include "events.h"
+#include "process/keys.h"
 
 #include <limits.h>
 #include <mqueue.h>
@@ -99,6 +100,9 @@ static RZ_NOINLINE void kernel_traces(const char *via, long request, long data, 
 #define IN_STRING(text) kernel_reads_string(via, text);
 #define GATHER(vector, count) kernel_uses_vector(via, vector, count, LONG_MAX, false);
 #define SCATTER(vector, count) kernel_uses_vector(via, vector, count, result, true);
+#define TO(fd) rz_on_descriptor_release((int)(fd));
+#define FROM(fd) rz_on_descriptor_acquire((int)(fd));
+#define FROM_ANY rz_on_acquire(RZ_KEY_ANY_DESCRIPTOR);
 #define BITS(count) (((count) + 7) / 8)
 #define ARGUMENTS long a, long b, long c, long d, long e, long f
 
@@ -118,7 +122,7 @@ static RZ_NOINLINE void kernel_traces(const char *via, long request, long data, 
 #define POST(name, after) BOTH(name, , after)
 #define PLAIN(name) BOTH(name, , )
 
-#include "checkers/address/syscalls.def"
+#include "checkers/syscalls/calls.def"
 
 #undef IN_BYTES
 #undef OUT_BYTES
@@ -129,6 +133,9 @@ static RZ_NOINLINE void kernel_traces(const char *via, long request, long data, 
 #undef IN_STRING
 #undef GATHER
 #undef SCATTER
+#undef TO
+#undef FROM
+#undef FROM_ANY
 #undef BITS
 #undef ARGUMENTS
 #undef BOTH
