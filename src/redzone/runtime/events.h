@@ -144,7 +144,7 @@ struct rz_delivery {
   uintptr_t return_address; // on the stack for as long as the handler runs
   bool is_fault;            // or an abort
   const ucontext_t *context;
-  uintptr_t notes[2]; // a listener's
+  uintptr_t notes[3]; // a listener's
 };
 RZ_EVENT rz_on_handler_begin(struct rz_delivery *delivery);
 RZ_EVENT rz_on_handler_end(struct rz_delivery *delivery);

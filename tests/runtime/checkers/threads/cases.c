@@ -354,6 +354,7 @@ static void interrupt_with(void (*handler)(int)) {
 static void allocate(int number) { block = malloc(1), was_handled = 1; } // allocation_in_handler
 static void print(int number) { printf("%d", number), was_handled = 1; } // printing_in_handler
 static void fail(int number) { close(-1), was_handled = 1; }             // errno_in_handler
+static void release(int number) { free(block); }
 static void jump_out(int number) { siglongjmp(way_out, 1); }
 
 static void take_care(int number) {
@@ -363,6 +364,7 @@ static void take_care(int number) {
 }
 
 CASE(allocation_in_handler, "signal-unsafe-call") { signal(SIGUSR1, allocate), raise(SIGUSR1); }
+CASE(free_as_last_call, "signal-unsafe-call") { block = malloc(1), signal(SIGUSR1, release), raise(SIGUSR1); }
 CASE(printing_in_handler, "signal-unsafe-call") { interrupt_with(print); }
 CASE(errno_in_handler, "signal-handler-spoils-errno") { errno = 0, interrupt_with(fail); }
 

@@ -17,6 +17,7 @@ static RZ_THREAD_LOCAL int signal_being_sent;
 static RZ_THREAD_LOCAL struct running_handler {
   enum reach reach;
   int number;
+  uintptr_t address;
 } running_handler;
 static RZ_THREAD_LOCAL uintptr_t handlers_return_address;
 
@@ -32,14 +33,25 @@ static enum reach reach_of(const struct rz_delivery *delivery) {
 void handlers_on_handler_begin(struct rz_delivery *delivery) {
   delivery->notes[0] = (uintptr_t)running_handler.number << 8 | running_handler.reach;
   delivery->notes[1] = errno;
-  running_handler = (struct running_handler){reach_of(delivery), delivery->number};
+  delivery->notes[2] = running_handler.address;
+  running_handler =
+      (struct running_handler){reach_of(delivery), delivery->number, (uintptr_t)delivery->handler};
   handlers_return_address = delivery->return_address;
+}
+
+// The program's author cannot mend a library's own handler, such as that of D's collector.
+static bool has_checked_frame(struct rz_trace stack) {
+  for (size_t i = 0; i < stack.depth; i++)
+    if (!rz_is_runtime_code(stack.pcs[i]) && !rz_ask_is_unchecked_library(stack.pcs[i]))
+      return true;
+  return false;
 }
 
 static RZ_COLD void report_spoilt_errno(const struct rz_delivery *delivery) {
   uintptr_t handler = (uintptr_t)delivery->handler + 1; // to read like a return address
   RZ_UNDISTURBED {
-    if (!rz_finding_begin_at("signal-handler-spoils-errno", (struct rz_trace){&handler, 1}, 0))
+    struct rz_trace stack = {&handler, 1};
+    if (!has_checked_frame(stack) || !rz_finding_begin_at("signal-handler-spoils-errno", stack, 0))
       continue;
     uintptr_t pcs[RZ_TRACE_LIMIT] = {0};
     rz_record_text("message", "a signal handler returns with errno changed");
@@ -57,7 +69,8 @@ static RZ_COLD void report_spoilt_errno(const struct rz_delivery *delivery) {
 // After SIGTERM a program is on its way out.
 void handlers_on_handler_end(struct rz_delivery *delivery) {
   bool could_matter = reach_of(delivery) == REACHES_ANYTHING && delivery->number != SIGTERM;
-  running_handler = (struct running_handler){delivery->notes[0] & 0xff, delivery->notes[0] >> 8};
+  running_handler = (struct running_handler){delivery->notes[0] & 0xff, delivery->notes[0] >> 8,
+                                             delivery->notes[2]};
   if (could_matter && errno != (int)delivery->notes[1])
     report_spoilt_errno(delivery);
 }
@@ -74,7 +87,10 @@ static RZ_COLD void report_unsafe_call(const char *via) {
       continue;
     }
     // The code that was interrupted differs each time, and is no part of the bug.
-    if (!rz_finding_begin_at("signal-unsafe-call", (struct rz_trace){pcs, depth}, 0))
+    stack.depth = depth;
+    if (!has_checked_frame(stack)) // the handler may have left by a tail call
+      pcs[stack.depth++] = running_handler.address + 1;
+    if (!has_checked_frame(stack) || !rz_finding_begin_at("signal-unsafe-call", stack, 0))
       continue;
     rz_record_text("message", via ? "a signal handler makes a call that is not async-signal-safe"
                                   : "a signal handler allocates memory");
