@@ -25,6 +25,7 @@ class Mode(NamedTuple):
     runtime: str  # the name of its runtime, which modes may share
     checkers: tuple[str, ...]  # folders of `runtime/checkers`, in the order in which they listen
     heap: Heap | None = None  # without one, the program keeps its allocator
+    keeps_contexts: bool = False  # its code keeps a hash of its stack: see instrument/contexts.py
     status: int = 1  # after findings
     default_options: str = ""  # where they differ from the tables'
     shares_only: tuple[str, ...] = ()  # for a runtime that needs no more than these shared files
@@ -128,6 +129,7 @@ RACE = Mode(
         "syscalls", "undefined",
     ),
     heap=Heap(),
+    keeps_contexts=True,
     status=66,
     default_options=f"halt_on_error=0:{_ANY_RELEASE}",
     mark="sanitize_thread",

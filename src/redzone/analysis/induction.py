@@ -82,7 +82,7 @@ class Induction:
     def _step_of_phi(self, phi: Value) -> int | None:
         if phi.block != self._header or phi.type.is_vector:
             return None
-        following = next(value for value, block in phi.incoming() if block == self._latch)
+        following = self._following(phi)
         if phi.type == self._body.module.pointer:
             base, terms, offset = self._body.addresses.of(following)
             return offset if base == phi and not terms else None
@@ -90,23 +90,65 @@ class Induction:
             return following.operand(1).integer
         return None
 
-    def first_address(self, builder: Builder, address: Address) -> Value:
-        """Build the address of the first iteration. It must have a stride."""
-        pointer = self._first(builder, address.base)
+    def moves_evenly(self, address: Address, depth: int = _DEEPEST) -> bool:
+        """Whether it has a stride, which need not be known before the loop is reached."""
+        return self._is_affine(address.base, depth) and all(
+            self.is_invariant(index)
+            or (index.type == self._body.module.i64 and self._is_affine(index, depth))
+            for index, _ in address.terms
+        )
+
+    def _is_affine(self, value: Value, depth: int) -> bool:
+        if self.is_invariant(value):
+            return True
+        opcode = value.opcode
+        if not depth or value.type.is_vector:
+            return False
+        if opcode == Opcode.PHI:
+            return value.block == self._header and self._adds_invariant(value)
+        if opcode == Opcode.GEP:
+            return self.moves_evenly(self._body.addresses.of(value), depth - 1)
+        if not (is_sum(value) or opcode in (Opcode.SUB, Opcode.MUL, Opcode.SHL)):
+            return False
+        left, right = value.operands()
+        if opcode in (Opcode.MUL, Opcode.SHL) and not self.is_invariant(right):
+            return (
+                opcode == Opcode.MUL
+                and self.is_invariant(left)
+                and self._is_affine(right, depth - 1)
+            )
+        return self._is_affine(left, depth - 1) and self._is_affine(right, depth - 1)
+
+    def _adds_invariant(self, phi: Value) -> bool:
+        following = self._following(phi)
+        if phi.type == self._body.module.pointer:
+            base, terms, _ = self._body.addresses.of(following)
+            return base == phi and all(self.is_invariant(index) for index, _ in terms)
+        others = [each for each in following.operands() if each != phi] if is_sum(following) else []
+        return len(others) == 1 and self.is_invariant(others[0])
+
+    def _following(self, phi: Value) -> Value:
+        return next(value for value, block in phi.incoming() if block == self._latch)
+
+    def first_address(self, builder: Builder, address: Address, skips: int = 0) -> Value:
+        """Build the address of the first iteration but `skips`. It must move evenly."""
+        pointer = self._first(builder, address.base, skips)
         for index, scale in address.terms:
-            first = builder.word(self._first(builder, index), is_signed=True)
+            first = builder.word(self._first(builder, index, skips), is_signed=True)
             pointer = builder.offset(pointer, builder.multiply(first, scale))
         return builder.offset(pointer, address.offset)
 
-    def _first(self, builder: Builder, value: Value) -> Value:
+    def _first(self, builder: Builder, value: Value, skips: int = 0) -> Value:
         if self.is_invariant(value):
             return value
         opcode = value.opcode
+        if opcode == Opcode.PHI and skips:
+            return self._first(builder, self._following(value), skips - 1)
         if opcode == Opcode.PHI:
             return next(start for start, block in value.incoming() if block != self._latch)
         if opcode == Opcode.GEP:
-            return self.first_address(builder, self._body.addresses.of(value))
-        left, right = (self._first(builder, operand) for operand in value.operands())
+            return self.first_address(builder, self._body.addresses.of(value), skips)
+        left, right = (self._first(builder, operand, skips) for operand in value.operands())
         return builder.binary(opcode, left, right)
 
     def counted_exit(self) -> Exit | None:

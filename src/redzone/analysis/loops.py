@@ -7,6 +7,7 @@ end the loop early.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from redzone.analysis.addresses import Address
 from redzone.analysis.graph import Loop
 from redzone.analysis.induction import Exit, Induction
 from redzone.analysis.steps import Access, Body, Call, Step
@@ -20,7 +21,17 @@ class CountedLoop(NamedTuple):
     before: Value  # an instruction that runs just before the loop, and only then
     induction: Induction
     exit: Exit | None
-    strides: dict[Access, int]
+    certain: list[Access]  # those that each iteration makes
+    strides: dict[Access, int]  # of those among them that have a constant one
+
+    def iterations(self, builder: Builder) -> Value:
+        assert self.exit
+        return builder.add(self.induction.repeats(builder, self.exit), 1)
+
+    def step(self, builder: Builder, first: Value, address: Address) -> Value:
+        """Build the stride of an address that moves evenly from `first`."""
+        second = self.induction.first_address(builder, address, skips=1)
+        return builder.subtract(builder.word(second), builder.word(first))
 
     def sweep(self, builder: Builder, start: Value, stride: int, width: int) -> tuple[Value, Value]:
         """Build the start and the length of all that `width` bytes at `start` move over."""
@@ -51,11 +62,11 @@ def counted_loops(
         induction = Induction(body, loop)
         exit_ = induction.counted_exit()
         ends = [*loop.latches, *graph.exiting(loop)]
+        certain = [a for a in own if all(graph.dominates(a.block, end) for end in ends)]
         strides = {
             access: stride
-            for access in own
-            if all(graph.dominates(access.block, end) for end in ends)
-            and (stride := induction.stride(access.address)) is not None
-            and (exit_ or not stride)
+            for access in certain
+            if (stride := induction.stride(access.address)) is not None and (exit_ or not stride)
         }
-        yield CountedLoop(loop, graph.blocks[preheader].terminator, induction, exit_, strides)
+        before = graph.blocks[preheader].terminator
+        yield CountedLoop(loop, before, induction, exit_, certain, strides)

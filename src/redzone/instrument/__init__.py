@@ -52,7 +52,7 @@ def instrument(
         mark_all_if_none(module, mode.mark)
     module = passes.add_checks(module, optimise, options)
     if mode.heap:
-        mark_own_functions(module, system_folders)
+        mark_own_functions(module, system_folders, marks_others=mode.keeps_contexts)
     runtime = Runtime(module)
     runtime.require(mode.marker)
     runtime.weaken(interface_of(mode))

@@ -9,11 +9,10 @@ Unlike a table, it goes wherever the linker puts the function, and costs nothing
 import os
 import re
 
-from redzone.abi.shared import OWN_CODE_MARK, OWN_CODE_MARK_SIZE, SIGNATURE_ROOM
+from redzone.abi.shared import HEADER_CODE_MARK, OWN_CODE_MARK, OWN_CODE_MARK_SIZE, SIGNATURE_ROOM
 from redzone.instrument.functions import changeable_functions
 from redzone.llvm import Function, Module
 
-_MARK = OWN_CODE_MARK.to_bytes(OWN_CODE_MARK_SIZE, "little")
 _PADDING = b"\xcc"
 _GREATEST_ALIGNMENT = 64  # that is worth keeping by a longer mark
 
@@ -21,13 +20,20 @@ _GREATEST_ALIGNMENT = 64  # that is worth keeping by a longer mark
 _LIBRARY_NAME = re.compile(r"_ZZ?N?[rVKRO]*(S[tabsiod]|9__gnu_cxx)|_D(4core|3std|6object)")
 
 
-def mark_own_functions(module: Module, system_folders: tuple[str, ...]) -> None:
+def mark_own_functions(
+    module: Module, system_folders: tuple[str, ...], *, marks_others: bool = False
+) -> None:
+    """`marks_others` gives the functions of libraries' headers a mark of their own."""
     for function in changeable_functions(module):
         # A program may copy or measure the code of a section that it names.
         can_move = not function.section and function.alignment <= _GREATEST_ALIGNMENT
         prefix = function.prefix
-        if can_move and prefix is not None and _is_own(module, function, system_folders):
-            marked = _MARK + prefix[-SIGNATURE_ROOM:].rjust(SIGNATURE_ROOM, _PADDING)
+        if not can_move or prefix is None:
+            continue
+        is_own = _is_own(module, function, system_folders)
+        if is_own or marks_others:
+            mark = (HEADER_CODE_MARK, OWN_CODE_MARK)[is_own].to_bytes(OWN_CODE_MARK_SIZE, "little")
+            marked = mark + prefix[-SIGNATURE_ROOM:].rjust(SIGNATURE_ROOM, _PADDING)
             function.set_prefix(module.data(marked.rjust(function.alignment, _PADDING)))
 
 

@@ -14,13 +14,13 @@ def how(size: int, is_write: bool) -> int:
     return size << 1 | is_write
 
 
-def stub(entry: str, how_: int, detail: str, second_test: str = "") -> str:
+def stub(entry: str, how_: int, detail: str = "", second_test: str = "") -> str:
     """It follows a test whose first operand is the address. `second_test` may jump to RESUME."""
+    detail = detail and f"leaq {detail}, %r10\n"
     return out_of_line(f"""\
 .Lrz_miss${{:uid}}:
 {second_test}leaq $0, %r11
-leaq {detail}, %r10
-call *__redzone_{entry}@GOTPCREL(%rip)
+{detail}call *__redzone_{entry}@GOTPCREL(%rip)
 .byte 0xa9
 .long {how_}""")
 

@@ -163,6 +163,9 @@ RZ_FOLD(uintptr_t) rz_ask_checked_address(uintptr_t faulting);
 // What was known of the range is void: it has been mapped, unmapped or left by a child of vfork.
 RZ_EVENT rz_on_memory_reset(struct rz_range range);
 
+// And then, if the program has mapped it to be written. `frame` is that of `via`.
+RZ_EVENT rz_on_mapped(const char *via, struct rz_range pages, const void *frame);
+
 // Before the program makes pages unreadable or replaces them.
 RZ_EVENT rz_on_pages_guarded(struct rz_range pages);
 
@@ -183,6 +186,9 @@ RZ_EVENT rz_on_untouched_block_allocated(struct rz_range slot, struct rz_range b
 RZ_FOLD(uintptr_t)
 rz_ask_block_pointer(struct rz_header *header, const struct rz_header *earlier, size_t size,
                      size_t stride, uintptr_t begin);
+
+// The program is about to get the block from `via`, with the stack of that number.
+RZ_EVENT rz_on_block_given(const char *via, struct rz_range block, uint32_t trace);
 
 // `via` is freeing a live block, with the stack of that number.
 RZ_EVENT rz_on_block_freeing(const char *via, struct rz_range block, uint32_t trace);
@@ -265,8 +271,8 @@ RZ_EVENT rz_on_acquire_all(void);
 RZ_EVENT rz_on_hidden_work(bool begins);
 RZ_ANY rz_ask_is_in_hidden_work(void); // which does not nest
 
-// `via` is about to lock, signal or wait on the object.
-RZ_EVENT rz_on_sync_used(const char *via, uintptr_t object, size_t size);
+// `via` is about to lock, signal or wait on the object. `is_taking` if it is to take a lock.
+RZ_EVENT rz_on_sync_used(const char *via, uintptr_t object, size_t size, bool is_taking);
 
 // The object is being made or has been destroyed, and so has nothing more to pass on.
 RZ_EVENT rz_on_sync_renewed(uintptr_t object);

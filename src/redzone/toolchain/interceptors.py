@@ -28,6 +28,8 @@ _CALLED = re.compile(r"\b[a-z]\w+(?=\()")
 _VITAL = ("control.h", "holding.h", "joins.h", "locks.h", "order.h", "sleeping.h")
 _RESERVED_NAME = re.compile(r"_|(pthread|thrd|mtx|cnd|sem)_|.*(longjmp|context)$")
 _BY_HAND = re.compile(r"\bRZ_(?:INTERCEPT|REPLACE)\([^,]+, (\w+),")
+# Most functions cost far more than their checks, and to optimise those would slow the first link.
+_UNOPTIMISED = "__attribute__((optnone))"
 # It passes on whatever a function takes in registers.
 _ANY_SIGNATURE = Signature("long", tuple(Parameter("long", name) for name in "abcdef"))
 
@@ -113,6 +115,8 @@ def _interceptor(
     body += _checked_call(row, result, arguments, before, after)
     head = f"{replace}({result}, {row.name}, {declared}{', ...' * bool(row.list_form)})"
     hides = "" if row.list_form else f"RZ_HIDES({row.name})\n"
+    if not (row.has("NOFREE") or row.has("QUICK") or row.has("ALLOCATOR") or is_vital(row)):
+        head = f"{_UNOPTIMISED} {head}"
     if not row.has("QUICK") or row.plain_name != row.name:
         return hides + _function(head, body)
     quick = [

@@ -89,6 +89,7 @@ def _prefix_of(part: Path) -> str:
 def _constants(mode: Mode, machine: str) -> dict[str, str | int]:
     constants: dict[str, str | int] = {
         "RZ_CONFIG_NAME": mode.runtime,
+        "RZ_CONFIG_CONTEXTS": mode.keeps_contexts,
         "RZ_CONFIG_STATUS": mode.status,
         "RZ_CONFIG_OPTIONS": mode.default_options,
     }

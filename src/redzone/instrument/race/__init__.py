@@ -4,6 +4,7 @@ from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
 from redzone.instrument import Optimise
+from redzone.instrument.contexts import keep_context
 from redzone.instrument.functions import changeable_functions, checked_functions
 from redzone.instrument.options import RaceOptions
 from redzone.instrument.race import atomics
@@ -27,7 +28,9 @@ def add_checks(module: Module, optimise: Optimise, options: RaceOptions) -> Modu
     # Escape analysis looks into callees, so no function may change until all have been planned.
     for apply in [instrument_function(unit, body) for body in bodies if body.function in checked]:
         apply()
-    # What an unchecked function orders would otherwise look like races in the checked ones.
     for body in bodies:
+        if body.calls or body.library_copies or body.atomics:
+            keep_context(unit.runtime, body)
+        # What an unchecked function orders would otherwise look like races in the checked ones.
         atomics.instrument(unit, body, is_checked=body.function in checked)
     return module

@@ -7,7 +7,6 @@ from redzone.analysis.steps import Access, Body, Call, Step, Synchronisation
 from redzone.instrument import masked
 from redzone.instrument.race import calls, labels, loops, selection
 from redzone.instrument.race.unit import Unit
-from redzone.instrument.race.x86_64 import Frame
 from redzone.instrument.source import location_of
 from redzone.llvm import Predicate, Value
 
@@ -42,42 +41,48 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
 
     def apply() -> None:
         if accesses or hoisted or vtable_stores or body.masked:
-            frame = unit.assembly.prepare(body.function)
+            filter_ = unit.assembly.prepare(body.function)
             for access in accesses:
-                _test(unit, frame, access, access.pointer)
+                _test(unit, filter_, access, access.pointer)
             for access in vtable_stores:
-                _test(unit, frame, access, _pointer_if_changed(unit, frame, access))
+                _test(unit, filter_, access, _pointer_if_changed(unit, body, access))
             for check in hoisted:
-                loops.emit(unit, frame, check)
+                loops.emit(unit, filter_, check)
             for call in body.masked:
-                _test_lanes(unit, frame, body, call)
+                _test_lanes(unit, filter_, body, call)
         labels.add(unit, body, scopes, private)
         calls.adjust(unit, body)
 
     return apply
 
 
-def _test(unit: Unit, frame: Frame, access: Access, pointer: Value) -> None:
+def _test(unit: Unit, filter_: Value, access: Access, pointer: Value) -> None:
     unit.builder.before(access.instruction, location_of(access))
     if access.size < _LARGEST_TESTED:  # libc makes a larger one, and is checked itself
         alignment = selection.alignment_of(access)
-        unit.assembly.test(frame, pointer, access.size, access.is_write, alignment)
+        unit.assembly.test(filter_, pointer, access.size, access.is_write, alignment)
 
 
-def _pointer_if_changed(unit: Unit, frame: Frame, store: Access) -> Value:
+def _unshared(unit: Unit, body: Body) -> Value:
+    """An address to test in place of an access that is not made: it is this thread's alone."""
+    return unit.builder.before(body.function.blocks()[0].first).allocate(unit.module.i64, 8)
+
+
+def _pointer_if_changed(unit: Unit, body: Body, store: Access) -> Value:
     """A destructor stores its class's vtable pointer, even if that is there already."""
+    instead = _unshared(unit, body)
     builder, stored = unit.builder.before(store.instruction), store.instruction.operand(0)
     differs = builder.compare(Predicate.NE, builder.load(stored.type, store.pointer), stored)
-    return builder.select(differs, store.pointer, frame.unshared)
+    return builder.select(differs, store.pointer, instead)
 
 
-def _test_lanes(unit: Unit, frame: Frame, body: Body, call: Value) -> None:
-    builder = unit.builder
+def _test_lanes(unit: Unit, filter_: Value, body: Body, call: Value) -> None:
+    instead, builder = _unshared(unit, body), unit.builder
     if not (access := masked.take_apart(builder, body, call)):
         return
     if access.is_packed:
         length = access.packed_length(builder)
-        loops.record_range(unit, frame, access.where, length, access.size, access.is_write)
+        loops.record_range(unit, access.where, length, access.size, access.is_write)
         return
-    for pointer in access.pointers(builder, instead=frame.unshared):
-        unit.assembly.test(frame, pointer, access.size, access.is_write, alignment=1)
+    for pointer in access.pointers(builder, instead=instead):
+        unit.assembly.test(filter_, pointer, access.size, access.is_write, alignment=1)

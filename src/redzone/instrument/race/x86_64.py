@@ -1,11 +1,10 @@
 """The test for "already recorded", as inline assembly.
 
 It looks the access up in the thread's filter, whose layout checkers/race/filter.h explains.
-The operands are the address, the filter's entries, and where the function keeps its callers.
+The operands are the address and the filter's entries. checkers/race/misses.c has the ways on.
 """
 
 from functools import cache
-from typing import NamedTuple
 
 from redzone.abi.race import (
     FILTER_HEAD,
@@ -28,16 +27,7 @@ _SALT, _MASK = -FILTER_SALT, -FILTER_MASK
 _LOCATE = f"leaq $0, %r11\nmovl {_MASK}($1), %r10d\nandl %r11d, %r10d\naddq {_SALT}($1), %r11\n"
 
 
-class Frame(NamedTuple):
-    """What the tests of one function share."""
-
-    entries: Value
-    callers: Value
-
-    @property
-    def unshared(self) -> Value:
-        """An address to test in place of an access that is not made: it is this thread's alone."""
-        return self.callers
+_SIZES_WITH_ENTRIES = (1, 2, 4, 8)
 
 
 def _test(size: int, is_write: bool, is_aligned: bool) -> str:
@@ -46,7 +36,7 @@ def _test(size: int, is_write: bool, is_aligned: bool) -> str:
         return f"{table + 8 * GRANULE * row}($1,{register},8)"
 
     if size > WIDEST_TEST or (size > GRANULE and size % GRANULE):  # the runtime tests these
-        return f"cmpl $$0, {_MASK}($1)\n{MISS}"
+        return MISS.replace("jnz", "jmp")
     if is_aligned and size < GRANULE:
         compare = f"movq ($1,%r10), %r10\nxorq %r11, %r10\nandl $${GRANULE - 1}, %r11d\n"
         return f"{_LOCATE}{compare}testq %r10, {by_position(_HEAD, '%r11')}\n{MISS}"
@@ -67,26 +57,33 @@ class Assembly:
         self._builder = builder
         self._runtime = runtime
         self._module = module = builder.module
-        module.append_assembly(".weak __redzone_race_access")
-        self._type = module.void.returned_from(*[module.pointer] * 3)
+        self._type = module.void.returned_from(module.pointer, module.pointer)
         self._byte_in_memory = module.type_attribute("elementtype", module.i8)
         self._defined = cache(self._define)
+        self._declared = cache(self._declare)
+
+    def _declare(self, entry: str) -> str:
+        self._module.append_assembly(f".weak __redzone_{entry}")
+        return entry
 
     def _define(self, size: int, is_write: bool, is_aligned: bool) -> Value:
-        code = _test(size, is_write, is_aligned) + stub("race_access", how(size, is_write), "$2")
+        verb = "write" if is_write else "read"
+        entry = self._declared(
+            f"race_{verb}{size}" if size in _SIZES_WITH_ENTRIES else "race_access"
+        )
+        code = _test(size, is_write, is_aligned) + stub(entry, how(size, is_write))
         clobbers = "~{r9}," * ("%r9" in code) + "~{r10},~{r11},~{flags}"
-        return self._module.assembly(self._type, code, f"*m,r,*m,{clobbers}")
+        return self._module.assembly(self._type, code, f"*m,r,{clobbers}")
 
-    def prepare(self, function: Function) -> Frame:
+    def prepare(self, function: Function) -> Value:
+        """Returns the filter's entries."""
         module, builder = self._module, self._builder.before(function.blocks()[0].first)
         allow_stubs(module, function)
-        callers = builder.allocate(module.i64, 8)
-        builder.store(module.zero(module.i64), callers, is_volatile=True)
-        entries = builder.load(module.pointer, self._runtime.thread_local("filter", module.pointer))
-        return Frame(entries, callers)
+        return builder.load(module.pointer, self._runtime.thread_local("filter", module.pointer))
 
-    def test(self, frame: Frame, pointer: Value, size: int, is_write: bool, alignment: int) -> None:
+    def test(
+        self, filter_: Value, pointer: Value, size: int, is_write: bool, alignment: int
+    ) -> None:
         code = self._defined(size, is_write, alignment >= min(size, GRANULE))
-        call = self._builder.call_as(self._type, code, pointer, frame.entries, frame.callers)
+        call = self._builder.call_as(self._type, code, pointer, filter_)
         call.add_to_call(self._byte_in_memory, 1)
-        call.add_to_call(self._byte_in_memory, 3)

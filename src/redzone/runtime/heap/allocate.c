@@ -158,6 +158,7 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   else if (RZ_HEAP_RED_ZONES)
     fill_small(begin, rz_min(request.size, RZ_FILL_LIMIT), RZ_FILL_BYTE);
   rz_on_block_allocated(slot, slot_size, begin, request.size);
+  rz_on_block_given(request.via, (struct rz_range){begin, begin + request.size}, header.allocated);
   begin = rz_ask_block_pointer(&header, (struct rz_header *)slot, request.size, slot_size, begin);
   *(struct rz_header *)slot = header;
   return publish_block(begin, &window->states[index]);
@@ -208,6 +209,7 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   else
     rz_on_block_allocated(slot.begin, slot.end - slot.begin, begin, request.size);
   struct rz_header header = new_header(thread, request);
+  rz_on_block_given(request.via, span->block, header.allocated);
   begin = rz_ask_block_pointer(&header, &span->header, request.size, 0, begin);
   span->header = header;
   void *block = publish_block(begin, rz_span_states(span));

@@ -29,4 +29,3 @@ enum rz_role {
 #define RZ_KEY_SEMAPHORES(id) RZ_NAMED_KEY(45056 + (unsigned)(id) % 4096)
 #define RZ_KEY_SIGNAL(number) RZ_NAMED_KEY(128 + (unsigned)(number) % 128)
 #define RZ_KEY_INODE(number) RZ_NAMED_KEY(256 + (number) % 32768)
-#define RZ_KEY_FIBER(number) RZ_NAMED_KEY(65536 + (number) % 65536)

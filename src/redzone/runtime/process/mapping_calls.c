@@ -71,7 +71,10 @@ static void *map_memory(void *at, size_t size, int protection, int flags, int fd
   if (flags & MAP_FIXED)
     unlist_mapping(pages_at(at, size));
   void *begin = RZ_REAL(mmap)(at, size, protection, flags, fd, from);
-  return fresh_mapping(begin, size, kind_of_mapping(protection, flags));
+  fresh_mapping(begin, size, kind_of_mapping(protection, flags));
+  if (protection & PROT_WRITE)
+    rz_on_mapped("mmap", pages_at(begin, size), __builtin_frame_address(0));
+  return begin;
 }
 
 static int unmap_memory(void *begin, size_t size) {

@@ -57,10 +57,14 @@ static void put_record(struct rz_thread *thread) {
   rz_unlock(&rz_threads_lock);
 }
 
-static struct rz_thread *new_thread(void) {
+rz_thread_id rz_thread_new_id(void) {
   static atomic_size_t count;
+  return rz_min(atomic_fetch_add(&count, 1), RZ_THREAD_ID_LIMIT);
+}
+
+static struct rz_thread *new_thread(void) {
   struct rz_thread *thread = take_record();
-  thread->id = rz_min(atomic_fetch_add(&count, 1), RZ_THREAD_ID_LIMIT);
+  thread->id = rz_thread_new_id();
   thread->short_id = rz_min(thread->id, UINT16_MAX);
   RZ_STORE(thread->state, RZ_THREAD_STARTING);
   return thread;
@@ -245,7 +249,13 @@ void rz_thread_switch_stacks(void) {
 RZ_NOINLINE rz_trace_id rz_thread_trace_slowly(const struct rz_thread *thread, const void *frame) {
   if (thread->library_frame > frame)
     frame = thread->library_frame;
-  return rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame));
+  uintptr_t pc = ((const struct rz_frame_link *)frame)->pc;
+  if (!RZ_CONFIG_CONTEXTS || !rz_unwind_rule_at(pc).is_checked_code)
+    return rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame));
+  return rz_context_trace(rz_context_at(pc))
+             ?: rz_context_remember(
+                    rz_context_at(pc),
+                    rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame)));
 }
 
 const void *rz_library_enter(const void *frame) {

@@ -4,6 +4,7 @@
 
 #include "base/system.h"
 #include "events.h"
+#include "process/contexts.h"
 #include "process/trace.h"
 #include "process/unwind_rules.h"
 
@@ -87,6 +88,9 @@ struct rz_thread *rz_thread_with_handle(pthread_t handle);
 // A thread of the runtime's, which has no record and takes none of the program's signals.
 bool rz_thread_start_own(void *(*routine)(void *));
 
+// For a thread, or for a fiber that is to count as one.
+rz_thread_id rz_thread_new_id(void);
+
 // This thread's record, made now if need be. Null once the thread has ended.
 struct rz_thread *rz_thread_current(void);
 
@@ -135,11 +139,14 @@ RZ_INLINE uintptr_t rz_thread_stack_limit(const struct rz_thread *thread, const 
                                                        : rz_align_up((uintptr_t)frame + 1, RZ_PAGE);
 }
 
-// For the one below, where its caller is a library's or is on another stack.
+// For the one below, where its stack is new, or its caller is a library's or on another stack.
 rz_trace_id rz_thread_trace_slowly(const struct rz_thread *thread, const void *frame);
 
 // The call stack of the exported function whose frame is `frame`.
 RZ_INLINE rz_trace_id rz_thread_trace(const struct rz_thread *thread, const void *frame) {
+  if (RZ_CONFIG_CONTEXTS)
+    return rz_context_trace(rz_context_at(((const struct rz_frame_link *)frame)->pc))
+               ?: rz_thread_trace_slowly(thread, frame);
   if (RZ_LIKELY(rz_is_known_own_code(((const struct rz_frame_link *)frame)->pc)) &&
       RZ_LIKELY((uintptr_t)frame >= thread->stack.begin) &&
       RZ_LIKELY((uintptr_t)frame < thread->stack.end))

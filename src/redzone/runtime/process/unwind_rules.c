@@ -3,6 +3,7 @@
 #include "process/unwind_rules.h"
 
 #include "base/system.h"
+#include "config.h"
 #include "process/modules.h"
 
 // instrument/own_code.py puts a mark before a function. UBSan's signature may come between the two.
@@ -171,14 +172,14 @@ static int search_module_for_fde(struct dl_phdr_info *module, size_t size, void 
   return true;
 }
 
-static bool is_own_code_mark(uintptr_t address) {
+static bool is_mark_at(uintptr_t address, uint64_t mark) {
   const uint8_t *at = (const uint8_t *)address;
-  return rz_is_readable(address) && take_fixed(&at, RZ_OWN_CODE_MARK_SIZE) == RZ_OWN_CODE_MARK;
+  return rz_is_readable(address) && take_fixed(&at, RZ_OWN_CODE_MARK_SIZE) == mark;
 }
 
-static bool has_own_code_mark(uintptr_t function) {
-  return is_own_code_mark(function - MARK_DISTANCE) ||
-         is_own_code_mark(function - MARK_DISTANCE - UBSAN_SIGNATURE_SIZE);
+static bool has_mark(uintptr_t function, uint64_t mark) {
+  return is_mark_at(function - MARK_DISTANCE, mark) ||
+         is_mark_at(function - MARK_DISTANCE - UBSAN_SIGNATURE_SIZE, mark);
 }
 
 static atomic_bool has_seen_own_code;
@@ -190,7 +191,9 @@ static RZ_COLD struct rz_unwind_rule derive_unwind_rule(uintptr_t pc) {
   rz_modules_near(search.pc, search_module_for_fde, &search);
   if (!search.fde)
     return (struct rz_unwind_rule){0};
-  struct rz_unwind_rule rule = {.is_own_code = has_own_code_mark(search.function)};
+  struct rz_unwind_rule rule = {.is_own_code = has_mark(search.function, RZ_OWN_CODE_MARK)};
+  rule.is_checked_code =
+      rule.is_own_code || (RZ_CONFIG_CONTEXTS && has_mark(search.function, RZ_HEADER_CODE_MARK));
   if (rule.is_own_code)
     has_seen_own_code = true;
   struct cfi_machine machine;

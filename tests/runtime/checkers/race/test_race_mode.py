@@ -352,6 +352,7 @@ TESTS_LEFT = {
     "one that escapes": ("long x; escape(&x); return x;", 1, 0),
     "a counted loop": ("for (long i = 0; i < n; i++) q[i] = i; return 0;", 0, 1),
     "one with gaps": ("for (long i = 0; i < n; i++) q[2 * i] = i; return 0;", 1, 0),
+    "a column": ("for (long i = 0; i < 999; i++) q[n * i] = i; return 0;", 0, 1),
 }
 
 
@@ -361,5 +362,8 @@ def test_optimisation_takes_effect(name):
     source = write("f.c", f"{PRELUDE} long f(long *p, long *q, long n) {{ {body} }}")
     flags = ("--race", "-O2", "-fno-unroll-loops", "-fno-vectorize", "-S", "-emit-llvm")
     ir = succeed(CC, *flags, source, "-o", "-").stdout
-    calls = [len(re.findall(f"call .*__redzone_race_{kind}", ir)) for kind in ("access", "range")]
+    calls = [
+        len(re.findall(f"call .*__redzone_race_{kind}", ir))
+        for kind in ("(read|write)", "(range|strided)")
+    ]
     assert calls == [tests, ranges]

@@ -16,13 +16,16 @@ PLAYER = """
     #include <pthread.h>
     #include <redzone_rt.h>
     #include <stdio.h>
+    #include <stdlib.h>
     #include <string.h>
+    #include <sys/mman.h>
     #include <sys/resource.h>
     #include <sys/syscall.h>
     #include <unistd.h>
 
     static struct step { long thread, verb, at, how; } steps[20000];
-    static _Alignas(64) char memory[1 << 20];
+    static _Alignas(4096) char memory[1 << 20];
+    static char *blocks[4];
     static pthread_t threads[4096];
     static pthread_mutex_t mutexes[2];
     static pthread_rwlock_t rwlock;
@@ -31,6 +34,11 @@ PLAYER = """
     #define UNSEEN REDZONE_NO_INSTRUMENT __attribute__((noinline)) static
     UNSEEN void remember(long number, pthread_t thread) { threads[number] = thread; }
     UNSEEN pthread_t recall(long number) { return threads[number]; }
+
+    UNSEEN void keep(long at, char *block) { blocks[(at >> 20) - 1] = block; }
+    UNSEEN char *place(long at) {
+      return (at >> 20 ? blocks[(at >> 20) - 1] : memory) + at % (1 << 20);
+    }
 
     // Taking turns orders nothing. Null if the schedule is over.
     UNSEEN struct step *await(long thread) {
@@ -59,7 +67,7 @@ PLAYER = """
     static void *play(void *thread) {
       for (struct step *step; (step = await((long)thread)); pass()) {
         long at = step->at, how = step->how;
-        char *p = memory + at, copy[200];
+        char *p = place(at), copy[200];
         pthread_t new;
         switch (step->verb) {
         case 'r': case 'w':
@@ -71,6 +79,12 @@ PLAYER = """
             __asm__ volatile("" : : "r"(copy) : "memory");
           }
           break;
+        case 'c': // a column
+          _Pragma("nounroll") for (long i = 0; i < how / 256; i++) p[i * (how % 256)] = i;
+          break;
+        case 'a': keep(at, malloc(how)); break;
+        case 'x': free(p); break;
+        case 'm': mmap(p, 4096, 3, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); break;
         case 'l': __atomic_load_n((volatile int *)p, how); break;
         case 's': __atomic_store_n((volatile int *)p, 1, how); break;
         case 'u': __atomic_fetch_add((volatile int *)p, 1, how); break;
@@ -99,6 +113,9 @@ PLAYER = """
 RELAXED, ACQUIRE, RELEASE, BOTH = 0, 2, 3, 4
 FLAGS = (0, 4, 64)  # atomics that are never accessed otherwise
 WINDOW = 128
+PAGE = 4096
+BLOCKS = [number << 20 for number in (1, 2, 3, 4)]  # of which the first bytes are used
+BLOCK = 40
 
 
 class Access(NamedTuple):
@@ -140,6 +157,12 @@ class Model:
     def access(self, thread, places, is_write, is_plain):
         for place in places:
             self.accesses[place].append(Access(len(self.steps) - 1, thread, is_write, is_plain))
+
+    def renew(self, thread, places):
+        for place in places:
+            self.accesses.pop(place, None)
+            self.heads.pop(place, None)
+        self.access(thread, places, True, True)
 
     def read_atomic(self, thread, at, order):
         for _, events in self.heads[at]:
@@ -193,10 +216,14 @@ class Schedule(Model):
         self.crowd = self.random.choice([2, 3, 5, 14])
         self.races = {}  # by step: the threads that it races with
         self.spoilt = set()  # bytes that have raced, and may not be reported again
+        self.blocks = set()
         moves = [self.plain, self.atomic, self.lock, self.any_fence, self.come_or_go]
+        moves += [self.column, self.heap, self.remap]
         for count in range(6000):
             self.window = WINDOW + count // 150 * 2 * WINDOW
-            (move,) = self.random.choices(moves, [12, 5, 3, 1, 1])
+            (move,) = self.random.choices(
+                moves, [12, 5, self.random.choice([3, 9]), 1, 1, 0.5, 1, 0.1]
+            )
             move(self.random.choice(list(self.before)))
 
     def may_access(self, thread, places, is_write, is_plain):
@@ -211,11 +238,40 @@ class Schedule(Model):
     def plain(self, thread):
         size = self.random.choice([1, 1, 2, 4, 4, 8, 8, 16, self.random.randrange(1, WINDOW)])
         at = self.window + int(self.random.triangular(0, WINDOW, 0))
+        if self.blocks and size <= 16 and self.random.random() < 0.25:
+            at = self.random.choice(sorted(self.blocks)) + self.random.randrange(BLOCK - 16)
         at -= at % size * (self.random.random() < 0.7 and size <= 16)
         is_write = self.random.random() < 0.3
         if self.may_access(thread, range(at, at + size), is_write, True):
             self.step(thread, "w" if is_write else "r", at, size)
             self.access(thread, range(at, at + size), is_write, True)
+
+    def column(self, thread):
+        count, stride = self.random.randrange(2, 8), self.random.randrange(2, 16)
+        at = self.window + self.random.randrange(16)
+        places = range(at, at + count * stride, stride)
+        if self.may_access(thread, places, True, True):
+            self.step(thread, "c", at, count * 256 + stride)
+            self.access(thread, places, True, True)
+
+    def heap(self, thread):
+        at = self.random.choice(BLOCKS)
+        places = range(at, at + BLOCK)
+        if at not in self.blocks:
+            self.step(thread, "a", at, self.random.choice([BLOCK, BLOCK, 40_000]))
+            self.renew(thread, places)
+            self.blocks.add(at)
+        elif self.may_access(thread, places, True, True):
+            self.step(thread, "x", at)
+            self.spoilt.difference_update(places)
+            self.blocks.remove(at)
+
+    def remap(self, thread):
+        page = self.window - self.window % PAGE
+        places = range(page, page + PAGE)
+        if page and not self.rivals(thread, places, True, True):
+            self.step(thread, "m", page)
+            self.renew(thread, places)
 
     def atomic(self, thread):
         at = self.random.choice([*FLAGS, self.window + 4 * self.random.randrange(4)])

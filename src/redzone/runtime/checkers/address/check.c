@@ -157,7 +157,8 @@ RZ_ALWAYS_INLINE bool address_answer_can_skip_access(uintptr_t begin, size_t siz
   return rz_shadow_is_surely_valid(begin, size);
 }
 
-RZ_ALWAYS_INLINE void address_on_sync_used(const char *via, uintptr_t object, size_t size) {
+RZ_ALWAYS_INLINE void address_on_sync_used(const char *via, uintptr_t object, size_t size,
+                                           bool is_taking) {
   if (!rz_shadow_is_surely_valid(object, size))
     address_on_access(via, object, size, true);
 }

@@ -69,7 +69,7 @@ RZ_INLINE void take_lock(const char *via, uintptr_t lock, unsigned flags, unsign
   rz_lock_answered(&acquisition, via, flags & MUTEX_TRY_FAILED ? EBUSY : 0);
   if (flags & MUTEX_TRY_FAILED)
     return;
-  rz_on_sync_used(via, lock, 1);
+  rz_on_sync_used(via, lock, 1, false);
   rz_acquire(lock);
   if (!(flags & MUTEX_FOR_READING))
     rz_acquire(RZ_KEY(RZ_READERS, lock));
@@ -77,7 +77,7 @@ RZ_INLINE void take_lock(const char *via, uintptr_t lock, unsigned flags, unsign
 
 RZ_INLINE unsigned give_lock(const char *via, uintptr_t lock, unsigned flags) {
   unsigned levels = rz_lock_giving(via, lock, RZ_ANNOTATED_LOCK, how_of(flags));
-  rz_on_sync_used(via, lock, 1);
+  rz_on_sync_used(via, lock, 1, false);
   rz_release(RZ_KEY(flags & MUTEX_FOR_READING ? RZ_READERS : RZ_ITSELF, lock));
   return levels;
 }

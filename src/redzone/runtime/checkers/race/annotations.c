@@ -16,8 +16,6 @@ RZ_EXPORT void __tsan_release(void *address) { rz_release((rz_key)address); }
 
 WITHOUT_EFFECT(__tsan_init)
 WITHOUT_EFFECT(__tsan_flush_memory)
-WITHOUT_EFFECT(__tsan_set_fiber_name)
-WITHOUT_EFFECT(__tsan_destroy_fiber)
 WITHOUT_EFFECT(AnnotateCondVarSignal)
 WITHOUT_EFFECT(AnnotateCondVarSignalAll)
 WITHOUT_EFFECT(AnnotateCondVarWait)
@@ -37,25 +35,6 @@ WITHOUT_EFFECT(AnnotatePCQPut)
 WITHOUT_EFFECT(AnnotatePublishMemoryRange)
 WITHOUT_EFFECT(AnnotateUnpublishMemoryRange)
 WITHOUT_EFFECT(AnnotateTraceMemory)
-
-// A fiber counts as part of whichever thread runs it. All that it needs is a key to move with.
-static RZ_THREAD_LOCAL rz_key running_fiber;
-
-RZ_EXPORT rz_key __tsan_create_fiber(void) {
-  static atomic_size_t count;
-  rz_key fiber = RZ_KEY_FIBER(atomic_fetch_add(&count, 1));
-  rz_release(fiber);
-  return fiber;
-}
-
-RZ_EXPORT rz_key __tsan_get_current_fiber(void) {
-  return running_fiber = running_fiber ?: __tsan_create_fiber();
-}
-
-RZ_EXPORT void __tsan_switch_to_fiber(rz_key fiber) {
-  rz_release(__tsan_get_current_fiber());
-  rz_acquire(running_fiber = fiber);
-}
 
 #define ORDERING(name, how) \
   RZ_ANNOTATION(name, rz_key key) { \

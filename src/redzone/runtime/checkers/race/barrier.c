@@ -9,7 +9,7 @@ void race_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes
   int scope = PTHREAD_PROCESS_PRIVATE;
   if (attributes)
     pthread_barrierattr_getpshared(attributes, &scope);
-  rz_thread_state *self = rz_enter_even_single_threaded();
+  rz_thread_state *self = rz_enter();
   if (!self)
     return;
   struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);
@@ -19,12 +19,17 @@ void race_on_barrier_init(void *barrier, const pthread_barrierattr_t *attributes
   rz_leave(self);
 }
 
-static bool joins_odd_round(struct rz_barrier *barrier) {
-  uint64_t round = barrier->count ? barrier->arrived++ / barrier->count : 0;
+static bool joins_odd_round(struct rz_sync *state) {
+  struct rz_barrier barrier = state->barrier;
+  if (!barrier.count)
+    return false;
+  bool is_odd = barrier.position >= barrier.count;
   // Nobody has left the round before, so there are more threads than a round takes.
-  if (round && barrier->left <= (round - 1) * barrier->count)
-    barrier->count = 0;
-  return round % 2;
+  bool is_crowded = barrier.inside >= barrier.position % barrier.count + barrier.count;
+  state->barrier =
+      (struct rz_barrier){is_crowded ? 0 : barrier.count,
+                          (barrier.position + 1UL) % (2UL * barrier.count), barrier.inside + 1};
+  return is_odd;
 }
 
 // A thread's stay in a barrier. Another may destroy that before this one has quite left.
@@ -34,10 +39,10 @@ struct barrier_visit {
 
 void race_on_barrier_arrive(void *barrier, struct rz_wait *wait) {
   struct barrier_visit visit = {NULL, NULL, NULL};
-  RZ_WITH_STATE (self) {
+  RZ_WITH_ORDER(self) {
     struct rz_stripe *stripe = rz_stripe_lock((rz_key)barrier);
     visit.state = rz_sync_pin((rz_key)barrier);
-    bool is_odd = joins_odd_round(&visit.state->barrier);
+    bool is_odd = joins_odd_round(visit.state);
     visit.own_round = rz_sync_pin(RZ_KEY(is_odd ? RZ_ODD_ROUND : RZ_EVEN_ROUND, barrier));
     visit.other_round = rz_sync_pin(RZ_KEY(is_odd ? RZ_EVEN_ROUND : RZ_ODD_ROUND, barrier));
     rz_sync_release(self, visit.own_round->key);
@@ -50,12 +55,12 @@ void race_on_barrier_leave(struct rz_wait *wait) {
   struct barrier_visit visit = {wait->notes[0], wait->notes[1], wait->notes[2]};
   if (!visit.state)
     return;
-  RZ_WITH_STATE (self) {
+  RZ_WITH_ORDER(self) {
     struct rz_stripe *stripe = rz_stripe_lock(visit.state->key);
-    visit.state->barrier.left++;
-    rz_clock_join(&self->clock, &visit.own_round->clock);
+    visit.state->barrier.inside--;
+    rz_sync_acquire(self, visit.own_round);
     if (!visit.state->barrier.count)
-      rz_clock_join(&self->clock, &visit.other_round->clock);
+      rz_sync_acquire(self, visit.other_round);
     rz_sync_unpin(visit.state);
     rz_sync_unpin(visit.own_round);
     rz_sync_unpin(visit.other_round);
@@ -65,5 +70,5 @@ void race_on_barrier_leave(struct rz_wait *wait) {
 
 // A thread is in the barrier until it returns, which a destruction by another must wait for.
 RZ_ALWAYS_INLINE void race_on_barrier_left(const char *via, uintptr_t barrier) {
-  rz_on_sync_used(via, barrier, 1);
+  rz_on_sync_used(via, barrier, 1, false);
 }

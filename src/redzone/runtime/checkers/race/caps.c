@@ -8,9 +8,8 @@ RZ_PRESERVE_ALL void rz_limit_reached(enum rz_limit limit) {
                                  "the oldest of them can be missed.",
       [RZ_LIMIT_EPOCHS] = "after each 268 million releases, the accesses so far are forgotten. "
                           "Races with those can be missed.",
-      [RZ_LIMIT_READ_SETS] =
-          "the table for memory that many threads read at once is full. Races with "
-          "some of those reads can be missed.",
+      [RZ_LIMIT_ROWS] = "the history of fields that are shorter than a word has reached 16 GiB. "
+                        "Races on further ones can be missed.",
       [RZ_LIMIT_SITES] = "accesses have come from 16 million stacks. Further stacks are not kept, "
                          "so races between such accesses count as one.",
   };

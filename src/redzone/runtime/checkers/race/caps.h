@@ -3,6 +3,6 @@
 
 #include "base/base.h"
 
-enum rz_limit { RZ_LIMIT_ENDED_THREADS, RZ_LIMIT_EPOCHS, RZ_LIMIT_READ_SETS, RZ_LIMIT_SITES };
+enum rz_limit { RZ_LIMIT_ENDED_THREADS, RZ_LIMIT_EPOCHS, RZ_LIMIT_ROWS, RZ_LIMIT_SITES };
 
 RZ_PRESERVE_ALL void rz_limit_reached(enum rz_limit limit);

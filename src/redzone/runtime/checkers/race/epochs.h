@@ -9,9 +9,9 @@
 enum { RZ_BATCH_BITS = 10, RZ_BATCH_SHIFT = RZ_EPOCH_SHIFT + RZ_BATCH_BITS };
 
 struct rz_batch {
-  rz_thread_id thread;
   uint16_t component;
   uint16_t lap; // the high bits of its epochs
+  rz_thread_id thread;
 };
 extern struct rz_batch *rz_batches;
 
@@ -27,13 +27,30 @@ RZ_INLINE rz_cell rz_stamp_of(rz_thread_state *self) {
   return rz_cell_load(&self->stamp) ?: rz_epoch_begin(self);
 }
 
+// Its timeline, in an epoch in which it can learn: one that no other thread takes for known.
+struct rz_timeline *rz_open_timeline(rz_thread_state *self);
+
+// The same for a snapshot. If it has done nothing since its last, that epoch will do again.
+struct rz_timeline *rz_releasing_timeline(rz_thread_state *self);
+
 RZ_INLINE struct rz_batch rz_batch_of(rz_cell cell) { return rz_batches[cell >> RZ_BATCH_SHIFT]; }
 
-// Whether the access in `cell` happened before that in `own`, which this thread is making.
+RZ_INLINE uint64_t rz_epoch_of(rz_cell cell) {
+  return (uint64_t)rz_batches[cell >> RZ_BATCH_SHIFT].lap << RZ_EPOCH_BITS | cell >> RZ_EPOCH_SHIFT;
+}
+
+RZ_INLINE bool rz_same_batch(rz_cell a, rz_cell b) { return (a ^ b) >> RZ_BATCH_SHIFT == 0; }
+
+// In these, `own` is of an access that this thread is making.
+
+RZ_INLINE bool rz_is_own(const rz_thread_state *self, rz_cell cell, rz_cell own) {
+  return rz_same_batch(cell, own) ||
+         rz_batches[cell >> RZ_BATCH_SHIFT].component == self->timeline.component;
+}
+
+// Cell 0 has.
 RZ_INLINE bool rz_happened_before(const rz_thread_state *self, rz_cell cell, rz_cell own) {
-  if (RZ_LIKELY((cell ^ own) >> RZ_BATCH_SHIFT == 0))
-    return true;
-  struct rz_batch batch = rz_batch_of(cell);
-  uint64_t epoch = (uint64_t)batch.lap << RZ_EPOCH_BITS | cell >> RZ_EPOCH_SHIFT;
-  return self->clock.times[batch.component] >= epoch;
+  return RZ_LIKELY(rz_same_batch(cell, own)) ||
+         self->timeline.clock.times[rz_batches[cell >> RZ_BATCH_SHIFT].component] >=
+             rz_epoch_of(cell);
 }

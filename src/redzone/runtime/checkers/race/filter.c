@@ -13,58 +13,88 @@ _Static_assert(LIES_AT(head, RZ_FILTER_HEAD) && LIES_AT(tail, RZ_FILTER_TAIL) &&
   { \
     [0 ... 1] = { [0 ... 7] = {[0 ... 7] = UINT64_MAX} } \
   }
-static const struct rz_filter no_filter = {
-    EVERY_BIT,          EVERY_BIT,          {UINT64_MAX, UINT64_MAX},
-    .salt = RZ_GRANULE, .mask = RZ_GRANULE, .entries = {[1 + RZ_PADDING_ENTRIES] = 0}};
+static const struct rz_filter no_filter = {.head = EVERY_BIT,
+                                           .tail = EVERY_BIT,
+                                           .whole = {UINT64_MAX, UINT64_MAX},
+                                           .salt = RZ_GRANULE,
+                                           .mask = RZ_GRANULE,
+                                           .entries = {[1 + RZ_PADDING_ENTRIES] = 0}};
 
 RZ_THREAD_LOCAL const uint64_t *__redzone_filter = no_filter.entries;
+
+static uint64_t needed_for(unsigned bytes, bool is_write) {
+  return bytes ? RZ_FILTER_ADDRESS_BITS | (uint64_t)bytes << (is_write ? 56 : 48) : 0;
+}
 
 // The header also keeps an entry's low address bits apart from those of its granule, for which a
 // processor would make the test wait for the program's last store.
 struct rz_filter *rz_filter_new(void) {
   struct rz_filter *filter =
-      rz_private_memory(sizeof *filter + RZ_FILTER_WINDOW + RZ_PADDING_ENTRIES * sizeof(uint64_t));
-  filter->salt = RZ_GRANULE; // with which no address matches an entry of 0
+      rz_private_memory(sizeof *filter + RZ_WIDEST_WINDOW + RZ_PADDING_ENTRIES * sizeof(uint64_t));
+  for (int is_write = 0; is_write < 2; is_write++) {
+    for (unsigned size = 1; size <= RZ_GRANULE; size++)
+      for (unsigned position = 0; position < RZ_GRANULE; position++) {
+        unsigned bytes = ((1U << size) - 1) << position;
+        filter->head[is_write][size - 1][position] = needed_for(bytes & RZ_CELL_BYTES, is_write);
+        filter->tail[is_write][size - 1][position] = needed_for(bytes >> RZ_GRANULE, is_write);
+      }
+    filter->whole[is_write] = needed_for(RZ_CELL_BYTES, is_write);
+  }
   return filter;
+}
+
+static RZ_NOINLINE void wipe_filter(struct rz_filter *filter) {
+  if (filter->mask)
+    rz_zero((uintptr_t)filter->entries, filter->mask + RZ_GRANULE);
+  filter->salt = RZ_GRANULE; // with which no address matches an entry of 0
+}
+
+void rz_filter_prepare(struct rz_filter *filter, size_t threads) {
+  enum { THREADS_WITH_WIDEST = 8, MOST_HALVINGS = 4 };
+  size_t halvings = rz_log2(rz_max(1, 2 * threads / THREADS_WITH_WIDEST));
+  uint64_t mask = (RZ_WIDEST_WINDOW >> rz_min(halvings, MOST_HALVINGS)) - RZ_GRANULE;
+  if (mask != filter->mask)
+    wipe_filter(filter);
+  filter->mask = mask;
 }
 
 void rz_filter_use(const struct rz_filter *filter) {
   __redzone_filter = (filter ? filter : &no_filter)->entries;
 }
 
-static uint64_t needed_for(unsigned bytes, bool is_write) {
-  return bytes ? RZ_FILTER_ADDRESS_BITS | (uint64_t)bytes << (is_write ? 56 : 48) : 0;
-}
-
-void rz_filter_switch(struct rz_filter *filter, bool is_on) {
-  if (is_on == (filter->mask != 0))
-    return;
-  for (int is_write = 0; is_write < 2; is_write++) {
-    for (unsigned size = 1; size <= RZ_GRANULE; size++)
-      for (unsigned position = 0; position < RZ_GRANULE; position++) {
-        unsigned bytes = is_on ? ((1U << size) - 1) << position : 0;
-        filter->head[is_write][size - 1][position] = needed_for(bytes & RZ_CELL_BYTES, is_write);
-        filter->tail[is_write][size - 1][position] = needed_for(bytes >> RZ_GRANULE, is_write);
-      }
-    filter->whole[is_write] = filter->head[is_write][RZ_GRANULE - 1][0];
-  }
-  filter->mask = is_on ? RZ_FILTER_WINDOW - RZ_GRANULE : 0;
-}
-
-void rz_filter_empty(struct rz_filter *filter) {
+RZ_ALWAYS_INLINE void rz_filter_empty(struct rz_filter *filter) {
+  filter->generation++;
   filter->salt += RZ_GRANULE;
-  if (RZ_UNLIKELY(filter->salt == RZ_FILTER_WINDOW)) {
-    rz_zero((uintptr_t)filter->entries, RZ_FILTER_WINDOW);
-    filter->salt = RZ_GRANULE;
-  }
+  if (RZ_UNLIKELY(filter->salt >= filter->mask))
+    wipe_filter(filter);
 }
 
-void rz_filter_drop(struct rz_filter *filter, struct rz_range range) {
-  if (range.end - range.begin > RZ_FILTER_WINDOW / 16) {
+// Listing a long range would only push out what is more useful there.
+RZ_INLINE bool is_long(const struct rz_filter *filter, struct rz_range range) {
+  return range.end - range.begin > filter->mask / 8;
+}
+
+RZ_ALWAYS_INLINE void rz_filter_drop(struct rz_filter *filter, struct rz_range range) {
+  if (is_long(filter, range)) {
     rz_filter_empty(filter);
     return;
   }
-  for (uintptr_t granule = rz_align_down(range.begin, RZ_GRANULE); granule < range.end;
-       granule += RZ_GRANULE)
-    *rz_filter_entry(filter, granule) = 0;
+  filter->generation++;
+  uint64_t mask = filter->mask;
+  for (uintptr_t granule = range.begin; granule < range.end; granule += RZ_GRANULE)
+    filter->entries[(granule & mask) / RZ_GRANULE] = 0;
+}
+
+RZ_ALWAYS_INLINE void rz_filter_add_range(struct rz_filter *filter, struct rz_range range,
+                                          bool is_write) {
+  if (is_long(filter, range))
+    return;
+  uint64_t mask = filter->mask;
+  uint64_t salt = filter->salt;
+  for (uintptr_t granule = range.begin; granule < range.end; granule += RZ_GRANULE) {
+    if (is_write)
+      filter->entries[(granule & mask) / RZ_GRANULE] = granule + salt;
+    else
+      rz_filter_add(filter, granule, RZ_CELL_BYTES, false);
+  }
 }

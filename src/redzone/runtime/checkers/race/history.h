@@ -1,35 +1,43 @@
-// Where the cells of each granule are kept.
+// Where the history of each granule is kept.
 //
 // The address space is cut into chunks, each of which gets its history when first accessed. That
-// has several planes, each with one cell for each granule. A plane costs memory only where it is
-// needed, and each line of 64 bytes knows how many it uses: its depth. The few granules that need
-// more cells than there are planes have a read set, a list of further ones.
+// has a plane for each kind of access, with one entry for each granule, and a plane costs memory
+// only where it is used. Two things lie beside them:
+//
+// - A write of whole pages, by the allocation of a large block or a mapping, is one cell a page.
+// - Reads and atomics that are not ordered after those in their entry go to sheets: see sheets.h.
 #pragma once
 
 #include "base/arch.h"
-#include "checkers/race/cell.h"
+#include "checkers/race/entries.h"
 
 #define RZ_CHUNK (4 * RZ_MIB)
 
 enum {
   RZ_LINE = 64,
-  RZ_PLANES = 7,
-  RZ_LINE_DEPTH = 0x0f,
-  RZ_LINE_HAS_KEYS = 0x10,
   RZ_PLANE_CELLS = (RZ_CHUNK + 5 * RZ_LINE) / RZ_GRANULE, // padded to spread over a cache's sets
 };
 
-// It stays with its granule for good.
-struct rz_read_set {
-  _Atomic rz_cell cells[7];
-  struct rz_read_set *next;
+// What a page has, beyond a bit for each plane.
+enum { RZ_HAS_MARKS = 1 << RZ_KINDS, RZ_HAS_KEYS = 2 << RZ_KINDS };
+
+struct rz_page {
+  _Atomic rz_cell whole;
+  _Atomic(struct rz_sheet *) sheets;
+  _Atomic uint64_t lines_in_sheets;
+  _Atomic uint8_t has;
 };
 
+// A granule's marks say for which bytes there is more to see than its two plain entries. The low
+// half is for reads in sheets, and the high half for atomics. A plain write clears both.
+enum { RZ_SHARED_MARK = 1, RZ_ATOMIC_MARK = 1 << RZ_GRANULE };
+
 struct rz_chunk {
-  _Atomic uint8_t lines[RZ_CHUNK / RZ_LINE];
-  struct rz_sync *keys[RZ_CHUNK / RZ_LINE]; // see sync.h
-  _Atomic(struct rz_read_set *) read_sets[RZ_CHUNK / RZ_GRANULE];
-  _Atomic rz_cell planes[RZ_PLANES * RZ_PLANE_CELLS];
+  _Atomic rz_cell planes[RZ_KINDS][RZ_PLANE_CELLS];
+  _Atomic uint16_t marks[RZ_CHUNK / RZ_GRANULE];
+  struct rz_page pages[RZ_CHUNK / RZ_PAGE];
+  _Atomic(struct rz_sync *) keys[RZ_CHUNK / RZ_LINE]; // see sync.h
+  _Atomic uintptr_t begin;
 };
 
 extern _Atomic(struct rz_chunk *) *rz_chunks;
@@ -37,17 +45,15 @@ extern _Atomic(struct rz_chunk *) *rz_chunks;
 void rz_history_init(void);
 RZ_PRESERVE_ALL struct rz_chunk *rz_chunk_new(uintptr_t address);
 
-// Give the granule more cells, and return one that is 0.
-RZ_PRESERVE_ALL _Atomic rz_cell *rz_read_set_grow(uintptr_t granule);
+// Forget the accesses to the granules that the range touches, and its keys. `fill` is then their
+// last write. `cache` is as for rz_entries_reset.
+void rz_history_reset(struct rz_range range, rz_cell fill, struct rz_row_cache *cache);
 
-// Empty the cells of the granules that the range touches, and forget its keys.
-void rz_history_forget(struct rz_range range);
+// The same for whole pages, at a cost for each page. Only the first 256 MiB get `fill`.
+void rz_history_reset_pages(struct rz_range pages, rz_cell fill, struct rz_row_cache *cache);
 
-// Empty every cell, while other threads go on.
+// Forget every access, while other threads go on.
 void rz_history_wipe(void);
-
-// The start of the first line from `address` on that has any history or key, or else `end`.
-uintptr_t rz_history_next(uintptr_t address, uintptr_t end);
 
 // Null if it has no history yet.
 RZ_INLINE struct rz_chunk *rz_chunk_at(uintptr_t address) {
@@ -59,22 +65,30 @@ RZ_INLINE struct rz_chunk *rz_chunk_for(uintptr_t address) {
   return RZ_LIKELY(chunk) ? chunk : rz_chunk_new(address);
 }
 
-RZ_INLINE _Atomic uint8_t *rz_line_in(struct rz_chunk *chunk, uintptr_t address) {
-  return &chunk->lines[address % RZ_CHUNK / RZ_LINE];
+RZ_INLINE struct rz_page *rz_page_in(struct rz_chunk *chunk, uintptr_t address) {
+  return &chunk->pages[address % RZ_CHUNK / RZ_PAGE];
 }
 
-// The granule's cell in the first plane. The others follow at steps of RZ_PLANE_CELLS.
-RZ_INLINE _Atomic rz_cell *rz_cells_in(struct rz_chunk *chunk, uintptr_t granule) {
-  return &chunk->planes[granule % RZ_CHUNK / RZ_GRANULE];
+RZ_INLINE _Atomic rz_cell *rz_entry_in(struct rz_chunk *chunk, uintptr_t address,
+                                       enum rz_kind kind) {
+  return &chunk->planes[kind][address % RZ_CHUNK / RZ_GRANULE];
 }
 
-RZ_INLINE struct rz_read_set *rz_read_set_at(uintptr_t granule) {
-  return RZ_LOAD(rz_chunk_at(granule)->read_sets[granule % RZ_CHUNK / RZ_GRANULE]);
+RZ_INLINE _Atomic uint16_t *rz_marks_in(struct rz_chunk *chunk, uintptr_t address) {
+  return &chunk->marks[address % RZ_CHUNK / RZ_GRANULE];
 }
 
-RZ_INLINE void rz_line_deepen(_Atomic uint8_t *line, unsigned depth) {
-  uint8_t old = RZ_LOAD(*line);
-  while ((old & RZ_LINE_DEPTH) < depth &&
-         !atomic_compare_exchange_weak(line, &old, (old & ~RZ_LINE_DEPTH) | depth)) {
-  }
+RZ_INLINE void rz_page_add(struct rz_page *page, unsigned has) {
+  if (RZ_UNLIKELY(!(RZ_LOAD(page->has) & has)))
+    page->has |= has;
+}
+
+// The part of the range that lies in the page of `begin`, from there on.
+RZ_INLINE struct rz_range rz_part_in_page(uintptr_t begin, uintptr_t end) {
+  return (struct rz_range){begin, rz_min(end, rz_align_down(begin, RZ_PAGE) + RZ_PAGE)};
+}
+
+RZ_INLINE struct rz_range rz_whole_granules(struct rz_range range) {
+  return (struct rz_range){rz_align_down(range.begin, RZ_GRANULE),
+                           rz_align_up(range.end, RZ_GRANULE)};
 }

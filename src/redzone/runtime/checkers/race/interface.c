@@ -8,7 +8,7 @@
 RZ_INLINE void announce_access(uintptr_t pc, uintptr_t begin, size_t size, bool is_write) {
   RZ_WITH_STATE (self) {
     struct rz_access access = {{begin, begin + size},
-                               RZ_CELL_PLAIN | is_write * RZ_CELL_WRITE,
+                               is_write,
                                {.pc = pc, .size = size <= 16 ? size : 0},
                                .frame = __builtin_frame_address(0)};
     if (size)

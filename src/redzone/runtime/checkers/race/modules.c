@@ -44,8 +44,7 @@ void race_on_library_loaded(uintptr_t inside) {
   checked_libraries[number % RZ_COUNT(checked_libraries)] = inside;
   libraries_seen += libraries_seen == number;
   rz_modules_init();
-  if (!rz_is_single_threaded())
-    rz_on_memory_reset(rz_module_at(inside).range);
+  rz_on_memory_reset(rz_module_at(inside).range);
 }
 
 // dlopen looks at who calls it, so no stand-in can follow it. Checked code calls this after it
@@ -54,6 +53,6 @@ RZ_EXPORT void __redzone_after_dlopen(void) {
   if (libraries_seen == libraries_loaded)
     return;
   libraries_seen = libraries_loaded;
-  RZ_WITH_STATE (self)
-    rz_acquire_everything(self);
+  RZ_WITH_ORDER(self)
+  rz_acquire_everything(self);
 }

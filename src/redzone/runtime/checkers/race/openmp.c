@@ -196,7 +196,7 @@ static void on_reduction(int kind, int endpoint) {
 // Set whether the lock is held, and say if it was. Its holder may start threads, so single-threaded
 // counts too.
 static bool exchange_held(rz_key lock, bool is_held) {
-  rz_thread_state *self = rz_enter_even_single_threaded();
+  rz_thread_state *self = rz_enter();
   if (!self)
     return false;
   struct rz_stripe *stripe = rz_stripe_lock(lock);

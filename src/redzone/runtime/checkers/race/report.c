@@ -1,10 +1,11 @@
-// From a pair of cells to a finding.
+// From a pair of cells to a finding: a race, or a use after free.
 #include "checkers/race/access.h"
 #include "checkers/race/annotations.h"
 #include "checkers/race/epochs.h"
 #include "checkers/race/library_order.h"
 #include "checkers/race/modules.h"
 #include "findings/finding.h"
+#include "findings/locks.h"
 
 struct rz_racing_access {
   int thread;
@@ -24,11 +25,15 @@ static uint64_t hash_of_pair(uint64_t a, uint64_t b) {
 }
 
 static uintptr_t first_shared_byte(const struct rz_race *race) {
-  return race->granule + __builtin_ctz(race->own & race->other & RZ_CELL_BYTES);
+  return race->granule + __builtin_ctz(rz_cell_bytes(race->own & race->other));
 }
 
 // Of a cell that has been cut down to the bytes of one race.
 static const struct rz_site *site_in(rz_cell cell) { return rz_site_in(cell, __builtin_ctz(cell)); }
+
+static bool is_after_free(const struct rz_race *race) {
+  return rz_same_epoch(race->other, RZ_NEVER);
+}
 
 static bool is_new_race(const struct rz_race *race) {
   uint64_t hash = hash_of_pair((uintptr_t)site_in(race->own), (uintptr_t)site_in(race->other));
@@ -36,16 +41,20 @@ static bool is_new_race(const struct rz_race *race) {
     hash = rz_hash(rz_hash(hash, race->access.begin),
                    hash_of_pair(rz_batch_of(race->own).thread, rz_batch_of(race->other).thread));
   hash = rz_hash_finish(hash);
-  if (rz_index_find(&known_pairs, hash) || rz_is_benign(first_shared_byte(race)))
+  if (rz_index_find(&known_pairs, hash) ||
+      (!is_after_free(race) && rz_is_benign(first_shared_byte(race))))
     return false;
   rz_index_add(&known_pairs, hash, true);
   return true;
 }
 
 // Each byte of the other cell may have a site of its own.
-RZ_PRESERVE_ALL void rz_race_found(rz_thread_state *self, struct rz_race race) {
+RZ_PRESERVE_ALL void rz_race_found(rz_thread_state *self, const struct rz_race *found) {
+  struct rz_race race = *found;
+  if (is_after_free(&race) && !rz_is_freed(race.granule + __builtin_ctz(race.own)))
+    return;
   for (race.other &= race.own | ~(rz_cell)RZ_CELL_BYTES;
-       race.other & RZ_CELL_BYTES && self->race_count < RZ_RACES_AT_ONCE;
+       rz_cell_bytes(race.other) && self->race_count < RZ_RACES_AT_ONCE;
        race.other &= race.other - 1)
     if (is_new_race(&race))
       self->races[self->race_count++] = race;
@@ -85,25 +94,48 @@ static bool was_asked_enough(const struct rz_race *race) {
   return ++tally->count > ENOUGH && !rz_options.shows_repeats;
 }
 
-static struct rz_racing_access racing_access(rz_cell cell, uintptr_t address, size_t size,
-                                             struct rz_trace stack) {
+static struct rz_racing_access racing_access(rz_cell cell, enum rz_kind kind, uintptr_t address,
+                                             size_t size, struct rz_trace stack) {
   return (struct rz_racing_access){.thread = (int)rz_batch_of(cell).thread,
                                    .address = address,
                                    .size = size,
-                                   .is_write = cell & RZ_CELL_WRITE,
-                                   .is_atomic = !site_in(cell)->via && !(cell & RZ_CELL_PLAIN),
+                                   .is_write = rz_is_write(kind),
+                                   .is_atomic = !site_in(cell)->via && rz_is_atomic(kind),
                                    .stack = stack};
 }
 
-static void record_access(const struct rz_racing_access *access, const char *via) {
+static void record_access(const struct rz_racing_access *access, const struct rz_site *site) {
   rz_record_text("access", access->is_write ? "write" : "read");
   rz_record_address("address", access->address);
   if (access->size)
     rz_record_number("size", access->size);
-  if (via)
-    rz_record_text("via", via);
+  if (site->via)
+    rz_record_text("via", site->via);
   if (access->is_atomic)
     rz_record_flag("atomic", true);
+  rz_record_locks(site->locks);
+}
+
+// Of what a loop accesses, only the element in question is shown. The use of a lock has no size.
+static struct rz_racing_access later_access(const struct rz_race *race,
+                                            uintptr_t pcs[RZ_TRACE_LIMIT]) {
+  const struct rz_site *own = site_in(race->own);
+  uintptr_t address = first_shared_byte(race);
+  size_t size = own->size ?: race->access.end - race->access.begin;
+  return racing_access(race->own, race->own_kind, address - (address - race->access.begin) % size,
+                       own->via && rz_is_atomic(race->own_kind) ? 0 : size, rz_trace_unwind(pcs));
+}
+
+static void report_use_after_free(const struct rz_race *race) {
+  uintptr_t pcs[RZ_TRACE_LIMIT];
+  struct rz_racing_access use = later_access(race, pcs);
+  if (was_asked_enough(race))
+    return;
+  rz_finding_begin_anyway("use-after-free", use.stack);
+  record_access(&use, site_in(race->own));
+  rz_record_address("first_invalid", first_shared_byte(race));
+  rz_ask_describes(first_shared_byte(race));
+  rz_finding_end();
 }
 
 static void report_race(const struct rz_race *race) {
@@ -114,18 +146,14 @@ static void report_race(const struct rz_race *race) {
       was_asked_enough(race))
     return;
   uintptr_t pcs[2][RZ_TRACE_LIMIT];
-  // Of what a loop accesses, only the element that races is shown. The use of a lock has no size.
-  size_t size = own->size ?: race->access.end - race->access.begin;
-  struct rz_racing_access later =
-      racing_access(race->own, address - (address - race->access.begin) % size,
-                    race->own & RZ_CELL_PLAIN || !own->via ? size : 0, rz_trace_unwind(pcs[0]));
-  struct rz_racing_access earlier =
-      racing_access(race->other, address, other->size, rz_site_trace(other, pcs[1]));
+  struct rz_racing_access later = later_access(race, pcs[0]);
+  struct rz_racing_access earlier = racing_access(race->other, race->other_kind, address,
+                                                  other->size, rz_site_trace(other, pcs[1]));
   rz_finding_begin_anyway("data-race", later.stack);
-  record_access(&later, own->via);
+  record_access(&later, own);
   rz_record_address("first_invalid", address);
   rz_record_open("previous", '{');
-  record_access(&earlier, other->via);
+  record_access(&earlier, other);
   rz_record_thread("thread", earlier.thread);
   rz_record_trace("stack", earlier.stack);
   rz_record_close('}');
@@ -138,6 +166,6 @@ static void report_race(const struct rz_race *race) {
 
 RZ_COLD void rz_report_races(rz_thread_state *self) {
   for (size_t i = 0; i < self->race_count; i++)
-    report_race(&self->races[i]);
+    (is_after_free(&self->races[i]) ? report_use_after_free : report_race)(&self->races[i]);
   self->race_count = 0;
 }

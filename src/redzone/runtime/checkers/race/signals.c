@@ -4,6 +4,7 @@
 // holds. So ours stands before each of the program's, and sends such a signal again, blocked. The
 // kernel then delivers it as soon as the thread has left.
 #include "base/real.h"
+#include "checkers/race/horizon.h"
 #include "checkers/race/thread_state.h"
 #include "libc/effects/dispositions.h"
 #include "process/start.h"
@@ -37,6 +38,7 @@ RZ_INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct 
   struct sigaction ours;
   if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
       action->sa_sigaction != run_handler) {
+    rz_may_handle_signals = true;
     rz_release(RZ_KEY_SIGNAL(number));
     handlers[number].function = action->sa_sigaction;
     handlers[number].wants_info = action->sa_flags & SA_SIGINFO;

@@ -2,25 +2,31 @@
 
 #include "base/system.h"
 #include "checkers/race/caps.h"
+#include "process/locks.h"
 
 // The highest numbers are those of merged sites.
 enum { MOST_MERGED_SITES = 1 << 18, MOST_SITES = (1 << RZ_SITE_BITS) - MOST_MERGED_SITES };
 
-rz_index rz_sites_by_hash, rz_merged_sites_by_hash;
-static struct rz_site *sites;
+_Atomic uint64_t *rz_site_cache;
+struct rz_site *rz_sites;
+rz_index rz_merged_sites_by_hash;
+static rz_index sites_by_hash;
 static uint64_t *merged_sites;
 static atomic_size_t sites_used = 1, merged_sites_used;
 
 void rz_sites_init(void) {
-  sites = rz_private_memory(MOST_SITES * sizeof *sites);
+  rz_site_cache = rz_private_memory(RZ_SITE_CACHE_SIZE * sizeof *rz_site_cache);
+  rz_sites = rz_private_memory(MOST_SITES * sizeof *rz_sites);
   merged_sites = rz_private_memory(MOST_MERGED_SITES * sizeof *merged_sites);
-  rz_index_init(&rz_sites_by_hash);
+  rz_index_init(&sites_by_hash);
   rz_index_init(&rz_merged_sites_by_hash);
 }
 
-RZ_PRESERVE_ALL uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const char *via,
-                                             rz_trace_id callers, uint32_t size) {
-  size_t number = rz_index_find(&rz_sites_by_hash, hash);
+static uint32_t find_or_add_site(const struct rz_site *site) {
+  uint64_t hash = rz_hash(rz_hash(0, site->pc), (uintptr_t)site->via);
+  hash = rz_hash(hash, (uint64_t)site->size << 32 | site->callers);
+  hash = rz_hash_finish(rz_hash(hash, rz_held_locks_hash));
+  size_t number = rz_index_find(&sites_by_hash, hash);
   if (number)
     return number;
   number = atomic_fetch_add(&sites_used, 1);
@@ -28,12 +34,20 @@ RZ_PRESERVE_ALL uint32_t rz_site_find_or_add(uint64_t hash, uintptr_t pc, const 
     rz_limit_reached(RZ_LIMIT_SITES);
     return 0;
   }
-  sites[number] = (struct rz_site){pc, via, callers, size};
-  rz_index_add(&rz_sites_by_hash, hash, number);
+  rz_sites[number] = *site;
+  rz_sites[number].locks = rz_held_locks_save();
+  rz_index_add(&sites_by_hash, hash, number);
   return number;
 }
 
-RZ_PRESERVE_ALL uint32_t rz_merged_site_find_or_add(uint64_t merged) {
+RZ_PRESERVE_ALL uint32_t rz_site_add(uint64_t key, const struct rz_site *site) {
+  uint32_t number = find_or_add_site(site);
+  RZ_STORE(*rz_site_cache_entry(key), key >> RZ_SITE_BITS << RZ_SITE_BITS | number);
+  return number;
+}
+
+RZ_PRESERVE_ALL uint32_t rz_site_merge(uint32_t rest, uint32_t site, unsigned bytes) {
+  uint64_t merged = rz_merged_site(rest, site, bytes);
   uint64_t hash = rz_hash_finish(rz_hash(0, merged));
   size_t number = rz_index_find(&rz_merged_sites_by_hash, hash);
   if (number || merged_sites_used >= MOST_MERGED_SITES)
@@ -52,7 +66,7 @@ const struct rz_site *rz_site_in(rz_cell cell, unsigned byte) {
     uint64_t merged = merged_sites[number - MOST_SITES];
     number = merged >> byte & 1 ? (uint32_t)merged >> RZ_GRANULE : merged >> 32;
   }
-  return &sites[number];
+  return &rz_sites[number];
 }
 
 struct rz_trace rz_site_trace(const struct rz_site *site, uintptr_t pcs[RZ_TRACE_LIMIT]) {

@@ -4,16 +4,10 @@
 #include "checkers/race/history.h"
 
 enum { STRIPE_BITS = 9 };
-#define SYNC_MEMORY (256 * RZ_GIB)
 
 static struct rz_stripe *stripes;
-static char *sync_memory;
-static atomic_size_t sync_memory_used;
 
-void rz_syncs_init(void) {
-  stripes = rz_private_memory(sizeof *stripes << STRIPE_BITS);
-  sync_memory = rz_private_memory(SYNC_MEMORY);
-}
+void rz_syncs_init(void) { stripes = rz_private_memory(sizeof *stripes << STRIPE_BITS); }
 
 RZ_INLINE uintptr_t address_of(rz_key key) { return key % RZ_ADDRESS_LIMIT; }
 
@@ -59,68 +53,63 @@ void rz_stripes_unlock_all(void) {
     rz_stripe_unlock(&stripes[i]);
 }
 
-// `size` is a power of two. The block is zeroed.
-static void *take_block(struct rz_stripe *stripe, size_t size) {
-  void **list = &stripe->free_lists[rz_log2(size)];
-  uint64_t *block = *list;
-  if (block) {
-    *list = *(void **)block;
-    for (size_t i = 0; i < size / sizeof *block; i++)
-      block[i] = 0;
-    return block;
-  }
-  size_t offset = atomic_fetch_add(&sync_memory_used, size);
-  if (offset + size > SYNC_MEMORY)
-    RZ_FAIL("the clocks of the program's locks and atomics need more than 256 GiB.");
-  return sync_memory + offset;
+_Static_assert(sizeof(struct rz_sync) == RZ_LINE, "it must fill a cache line");
+
+static size_t merged_size(size_t width) {
+  return sizeof(struct rz_merged) + width * sizeof(uint64_t);
 }
 
-static void put_block(struct rz_stripe *stripe, void *block, size_t size) {
-  if (!size)
-    return;
-  *(void **)block = stripe->free_lists[rz_log2(size)];
-  stripe->free_lists[rz_log2(size)] = block;
+static RZ_NOINLINE void drop_merged(struct rz_sync *sync) {
+  rz_pool_put(sync->merged, merged_size(sync->merged->clock.room));
+  sync->merged = NULL;
 }
 
-_Static_assert(sizeof(struct rz_sync) == 64, "it must be a power of two");
+void rz_sync_clear(struct rz_sync *sync) {
+  rz_snapshot_drop(&sync->last);
+  if (sync->merged)
+    drop_merged(sync);
+  sync->releasers = 0;
+}
 
 static void delete_if_unused(struct rz_sync *sync) {
   if (sync->pins || sync->is_listed)
     return;
   struct rz_stripe *stripe = rz_stripe_of(sync->key);
-  put_block(stripe, sync->clock.times, sync->clock.room * sizeof *sync->clock.times);
-  put_block(stripe, sync, sizeof *sync);
+  rz_sync_clear(sync);
+  sync->next = stripe->unused;
+  stripe->unused = sync;
 }
 
-RZ_INLINE struct rz_sync **list_in(struct rz_chunk *chunk, rz_key key) {
+RZ_INLINE _Atomic(struct rz_sync *) *list_in(struct rz_chunk *chunk, rz_key key) {
   return &chunk->keys[key % RZ_CHUNK / RZ_LINE];
 }
 
-// Null unless the key's line has any.
-RZ_INLINE struct rz_sync **list_for(rz_key key) {
+// This needs no lock, for a caller that only asks whether there is one.
+RZ_INLINE struct rz_sync *first_in_line(rz_key key) {
   struct rz_chunk *chunk = rz_chunk_at(key);
-  return chunk && RZ_LOAD(*rz_line_in(chunk, key)) & RZ_LINE_HAS_KEYS ? list_in(chunk, key) : NULL;
+  return chunk ? RZ_LOAD(*list_in(chunk, key)) : NULL;
 }
 
-struct rz_sync *rz_sync_find(rz_key key) {
-  struct rz_sync **list = list_for(key);
-  struct rz_sync *sync = list ? *list : NULL;
+RZ_ALWAYS_INLINE struct rz_sync *rz_sync_find(rz_key key) {
+  struct rz_sync *sync = first_in_line(key);
   while (sync && sync->key != key)
     sync = sync->next;
   return sync;
 }
 
-struct rz_sync *rz_sync_get(rz_key key) {
-  struct rz_sync *sync = rz_sync_find(key);
-  if (RZ_LIKELY(sync))
-    return sync;
-  struct rz_chunk *chunk = rz_chunk_for(key);
-  struct rz_sync **list = list_in(chunk, key);
-  if (!list_for(key))
-    atomic_fetch_or(rz_line_in(chunk, key), RZ_LINE_HAS_KEYS);
-  sync = take_block(rz_stripe_of(key), sizeof *sync);
-  *sync = (struct rz_sync){.next = *list, .key = key, .is_listed = true};
-  return *list = sync;
+static RZ_NOINLINE struct rz_sync *add_sync(rz_key key) {
+  struct rz_chunk *chunk = rz_chunk_for(address_of(key));
+  struct rz_stripe *stripe = rz_stripe_of(key);
+  struct rz_sync *sync = stripe->unused ?: rz_pool_extend(sizeof *sync);
+  stripe->unused = sync->next;
+  *sync = (struct rz_sync){.next = first_in_line(key), .key = key, .is_listed = true};
+  rz_page_add(rz_page_in(chunk, key), RZ_HAS_KEYS);
+  RZ_STORE(*list_in(chunk, key), sync);
+  return sync;
+}
+
+RZ_ALWAYS_INLINE struct rz_sync *rz_sync_get(rz_key key) {
+  return rz_sync_find(key) ?: add_sync(key);
 }
 
 struct rz_sync *rz_sync_pin(rz_key key) {
@@ -134,13 +123,10 @@ void rz_sync_unpin(struct rz_sync *sync) {
   delete_if_unused(sync);
 }
 
-void rz_syncs_forget(struct rz_range range) {
-  if (!list_for(range.begin))
-    return;
-  struct rz_stripe *stripe = rz_stripe_lock(range.begin);
-  struct rz_chunk *chunk = rz_chunk_at(range.begin);
-  struct rz_sync **list = list_in(chunk, range.begin);
-  for (struct rz_sync **link = list, *sync; (sync = *link);) {
+static RZ_NOINLINE void forget_in_line(uintptr_t line, struct rz_range range) {
+  struct rz_stripe *stripe = rz_stripe_lock(line);
+  struct rz_sync *first = first_in_line(line);
+  for (struct rz_sync **link = &first, *sync; (sync = *link);) {
     if (!rz_range_has(range, address_of(sync->key))) {
       link = &sync->next;
       continue;
@@ -149,9 +135,14 @@ void rz_syncs_forget(struct rz_range range) {
     sync->is_listed = false;
     delete_if_unused(sync);
   }
-  if (!*list)
-    atomic_fetch_and(rz_line_in(chunk, range.begin), ~RZ_LINE_HAS_KEYS);
+  RZ_STORE(*list_in(rz_chunk_at(line), line), first);
   rz_stripe_unlock(stripe);
+}
+
+void rz_syncs_forget(struct rz_range range) {
+  for (uintptr_t line = rz_align_down(range.begin, RZ_LINE); line < range.end; line += RZ_LINE)
+    if (first_in_line(line))
+      forget_in_line(line, range);
 }
 
 RZ_INLINE struct rz_memory_of_key *memory_of(rz_thread_state *self, rz_key key) {
@@ -163,46 +154,86 @@ bool rz_sync_is_known(rz_thread_state *self, rz_key key, bool acquires) {
   const struct rz_memory_of_key *memory = memory_of(self, key);
   if (memory->key == key && memory->version == version && memory->was_acquired >= acquires)
     return true;
-  return version % 2 == 0 && !list_for(key);
+  return version % 2 == 0 && !first_in_line(key);
 }
 
-void rz_sync_take(rz_thread_state *self, rz_key key, bool acquires) {
-  const struct rz_sync *sync = rz_sync_find(key);
-  if (sync)
-    rz_clock_join(acquires ? &self->clock : &self->unfenced, &sync->clock);
+RZ_INLINE uint64_t name_of(const struct rz_timeline *timeline) { return timeline->id + 1; }
+
+RZ_ALWAYS_INLINE void rz_sync_acquire(rz_thread_state *self, struct rz_sync *sync) {
+  struct rz_merged *merged = sync->merged;
+  if (RZ_UNLIKELY(merged) && merged->known_by != name_of(&self->timeline)) {
+    rz_learn_clock(rz_open_timeline(self), &merged->clock);
+    merged->known_by = name_of(&self->timeline);
+  } else if (!rz_clock_knows(&self->timeline.clock, sync->last)) {
+    rz_learn_snapshot(rz_open_timeline(self), sync->last);
+  }
+}
+
+RZ_ALWAYS_INLINE void rz_sync_take(rz_thread_state *self, rz_key key, bool acquires) {
+  struct rz_sync *sync = rz_sync_find(key);
+  struct rz_timeline *timeline = &self->timeline;
+  if (sync && acquires)
+    rz_sync_acquire(self, sync);
+  else if (sync && sync->merged)
+    rz_clock_join(&timeline->unfenced, &sync->merged->clock);
+  else if (sync)
+    rz_clock_add(&timeline->unfenced, sync->last, &timeline->clock);
   *memory_of(self, key) =
       (struct rz_memory_of_key){key, version_once_unlocked(rz_stripe_of(key)), acquires};
 }
 
-static RZ_NOINLINE void widen(struct rz_sync *sync, size_t width) {
-  struct rz_stripe *stripe = rz_stripe_of(sync->key);
-  size_t room = (size_t)2 << rz_log2(rz_max(width, 4) - 1);
-  struct rz_clock wider = {take_block(stripe, room * sizeof *wider.times), .room = room};
-  rz_clock_join(&wider, &sync->clock);
-  put_block(stripe, sync->clock.times, sync->clock.room * sizeof *wider.times);
-  sync->clock = wider;
+static void widen(struct rz_sync *sync, size_t width) {
+  size_t room = (rz_pool_size(merged_size(width)) - merged_size(0)) / sizeof(uint64_t);
+  struct rz_merged *wider = rz_pool_take(merged_size(room));
+  *wider = (struct rz_merged){{wider->times, room, room}, 0};
+  rz_clock_clear(&wider->clock);
+  if (sync->merged) {
+    rz_clock_join(&wider->clock, &sync->merged->clock);
+    drop_merged(sync);
+  }
+  sync->merged = wider;
 }
 
-void rz_sync_give(struct rz_sync *sync, const struct rz_clock *clock) {
-  if (RZ_UNLIKELY(sync->clock.room < clock->width))
-    widen(sync, clock->width);
-  rz_clock_join(&sync->clock, clock);
-  rz_stripe_of(sync->key)->has_changed = true;
+// Moves `last` into the merged clock.
+static RZ_NOINLINE void merge_last(struct rz_sync *sync) {
+  if (!sync->last.journal)
+    return;
+  if (!sync->merged || sync->merged->clock.room < sync->last.width)
+    widen(sync, sync->last.width);
+  rz_clock_add(&sync->merged->clock, sync->last, &sync->merged->clock);
+  sync->merged->known_by = 0;
+  rz_snapshot_drop(&sync->last);
 }
 
-void rz_sync_clear(struct rz_sync *sync) {
-  rz_clock_clear(&sync->clock);
-  sync->releasers = 0;
-}
-
-struct rz_sync *rz_sync_release(rz_thread_state *self, rz_key key) {
+RZ_ALWAYS_INLINE struct rz_sync *rz_sync_release(rz_thread_state *self, rz_key key) {
   struct rz_stripe *stripe = rz_stripe_of(key);
   struct rz_memory_of_key *memory = memory_of(self, key);
   bool was_known = memory->key == key && memory->version == version_once_unlocked(stripe);
   struct rz_sync *sync = rz_sync_get(key);
-  rz_sync_give(sync, &self->clock);
+  struct rz_timeline *timeline = rz_releasing_timeline(self);
+  if (RZ_UNLIKELY(sync->merged) && sync->merged->known_by == name_of(timeline))
+    drop_merged(sync);
+  if (RZ_UNLIKELY(!rz_clock_knows(&timeline->clock, sync->last)))
+    merge_last(sync);
+  rz_snapshot_take(&sync->last, timeline);
+  if (RZ_UNLIKELY(sync->merged))
+    merge_last(sync);
+  stripe->has_changed = true;
   if (was_known) // its own clock is no news to it
     memory->version = version_once_unlocked(stripe);
   rz_end_epoch(self);
   return sync;
+}
+
+void rz_sync_release_fenced(rz_thread_state *self, struct rz_sync *sync) {
+  struct rz_snapshot fenced = self->timeline.fenced;
+  bool is_own = sync->last.journal && sync->last.component == fenced.component;
+  if (is_own && sync->last.epoch >= fenced.epoch)
+    return;
+  if (!is_own)
+    merge_last(sync);
+  rz_snapshot_copy(&sync->last, fenced);
+  if (sync->merged)
+    merge_last(sync);
+  rz_stripe_of(sync->key)->has_changed = true;
 }

@@ -4,11 +4,13 @@
 #include "checkers/race/cell.h"
 #include "checkers/race/clock.h"
 #include "checkers/race/order.h"
+#include "checkers/race/pool.h"
 #include "process/thread.h"
 
-// Found, and waiting until it is safe to report.
+// Found, and waiting until it is safe to report. `other` is RZ_CELL_FREED for a use after free.
 struct rz_race {
   rz_cell own, other;
+  enum rz_kind own_kind, other_kind;
   uintptr_t granule;
   struct rz_range access;
 };
@@ -20,23 +22,31 @@ struct rz_memory_of_key {
   bool was_acquired; // or else it waits in `unfenced`
 };
 
-enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64 };
+// See is_repeated_loop.
+struct rz_recorded_loop {
+  uintptr_t begin;
+  size_t how, count;
+  ptrdiff_t stride;
+  uint64_t generation;
+};
+
+enum { RZ_RACES_AT_ONCE = 4, RZ_REMEMBERED_KEYS = 64, RZ_RECORDED_LOOPS = 8192 };
 
 // A thread, as race mode knows it. thread_state.h has the rules.
 typedef struct rz_race_thread {
   _Atomic rz_cell stamp; // its epoch, placed as in a cell; 0 until the next access starts one
-  atomic_bool is_single_threaded;
-  bool has_component;
-  uint16_t component;
-  unsigned race_count;
   struct rz_filter *filter;
-  uint64_t epoch; // its latest
-  struct rz_clock clock;
-  struct rz_clock fenced;   // its clock at its last release fence
-  struct rz_clock unfenced; // what its relaxed loads have read, for its next acquire fence
-  atomic_int *has_begun;    // its creator waits on this
+  struct rz_timeline timeline; // its own, or that of the fiber which it runs
+  atomic_bool is_single_threaded;
+  unsigned race_count;
+  unsigned collisions; // see entries.c
+  struct rz_row_cache rows;
+  atomic_int *has_begun;                    // its creator waits on this
+  _Atomic(const struct rz_thread *) joined; // while it waits for that thread's end, however long
+  rz_thread_id joined_id;
   struct rz_race races[RZ_RACES_AT_ONCE];
   struct rz_memory_of_key keys[RZ_REMEMBERED_KEYS];
+  struct rz_recorded_loop *loops;
 } rz_thread_state;
 RZ_THREAD_STATE(race);
 

@@ -62,7 +62,7 @@ RZ_ALWAYS_INLINE void type_on_access(const char *via, uintptr_t begin, size_t si
 
 RZ_ALWAYS_INLINE bool type_answer_can_skip_access(uintptr_t begin, size_t size) { return false; }
 
-void type_on_sync_used(const char *via, uintptr_t object, size_t size) {
+void type_on_sync_used(const char *via, uintptr_t object, size_t size, bool is_taking) {
   type_on_access(via, object, size, true);
 }
 

@@ -4,6 +4,8 @@
 
 #include "libc/effects/accesses.h"
 
-#define USES(object) \
-  ((object) ? rz_on_sync_used(via, (uintptr_t)(object), sizeof *(object)) : (void)0)
+#define TOUCHES(object, is_taking) \
+  ((object) ? rz_on_sync_used(via, (uintptr_t)(object), sizeof *(object), is_taking) : (void)0)
+#define USES(object) TOUCHES(object, false)
+#define ASKS_FOR(lock) TOUCHES(lock, true)
 #define RENEWS(object) (WRITES_RESULT(object), rz_on_sync_renewed((uintptr_t)(object)))

@@ -80,6 +80,6 @@ RZ_ALWAYS_INLINE bool tags_software_answer_can_skip_access(uintptr_t begin, size
                   *rz_tag_cell_at(begin + size - 1) == tag);
 }
 
-void tags_software_on_sync_used(const char *via, uintptr_t object, size_t size) {
+void tags_software_on_sync_used(const char *via, uintptr_t object, size_t size, bool is_taking) {
   tags_software_on_access(via, object, size, true);
 }

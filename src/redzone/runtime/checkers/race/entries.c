@@ -1,0 +1,152 @@
+#include "checkers/race/entries.h"
+
+#include "checkers/race/horizon.h"
+#include "checkers/race/sites.h"
+
+// Two fields with one home push each other out, which is slow, while a longer row costs memory.
+// Lengthening at one collision in so many soon does so for those in use, and seldom for the rest.
+enum { COLLISIONS_PER_LENGTHENING = 16 };
+
+RZ_INLINE rz_cell without_bytes(rz_cell cell, unsigned bytes) { return cell & ~(rz_cell)bytes; }
+
+// Puts it at its home. False if the cell that is there has nowhere to go.
+RZ_INLINE bool place_cell(rz_row row, rz_cell cell) {
+  _Atomic rz_cell *home = rz_home_in(row, rz_cell_bytes(cell));
+  rz_cell occupant = rz_cell_load(home);
+  if (rz_cell_bytes(occupant)) {
+    _Atomic rz_cell *other = rz_home_in(row, rz_cell_bytes(occupant));
+    for (size_t i = 0; rz_cell_bytes(rz_cell_load(other)); i++) {
+      if (i == rz_row_length(row))
+        return false;
+      other = rz_row_cells(row) + i;
+    }
+    rz_cell_store(other, occupant);
+  }
+  rz_cell_store(home, cell);
+  return true;
+}
+
+// Replace the entry by one with a longer row, which has `cell` too.
+static RZ_PRESERVE_ALL bool lengthen(rz_thread_state *self, _Atomic rz_cell *at, rz_cell old,
+                                     rz_cell cell, rz_cell stamp) {
+  rz_row replaced = old & RZ_SPLIT ? old : 0;
+  rz_row row = rz_row_take(&self->rows, rz_row_order(replaced) + 1, replaced);
+  if (!row)
+    return true;
+  for (size_t i = 0; i < rz_entry_length(old); i++) {
+    rz_cell rest = without_bytes(rz_entry_cell(old, i), rz_cell_bytes(cell));
+    if (rz_cell_bytes(rest))
+      place_cell(row, rest);
+  }
+  place_cell(row, cell);
+  if (rz_entry_replace(at, old, stamp | RZ_SPLIT | row, rz_is_own(self, old, cell)))
+    return true;
+  rz_row_put_unused(&self->rows, row);
+  return false;
+}
+
+// One cell that stands for both, or 0.
+RZ_INLINE rz_cell joined_cells(rz_thread_state *self, rz_cell old, rz_cell cell) {
+  if (!rz_cell_bytes(old & ~cell))
+    return cell;
+  if (!rz_same_epoch(old, cell))
+    return rz_is_behind_horizon(self, old) ? cell : 0;
+  uint32_t site = rz_cell_site(cell);
+  if (site != rz_cell_site(old))
+    site = rz_site_merge(rz_cell_site(old), site, rz_cell_bytes(cell));
+  return site ? rz_cell_of(cell & RZ_CELL_EPOCH, site, rz_cell_bytes(old | cell)) : 0;
+}
+
+// False if it needs a longer row.
+RZ_INLINE bool add_to_row(rz_thread_state *self, rz_row row, rz_cell cell) {
+  unsigned bytes = rz_cell_bytes(cell);
+  _Atomic rz_cell *cells = rz_row_cells(row);
+  _Atomic rz_cell *twin = NULL;
+  bool was_pushed_out = false;
+#pragma nounroll
+  for (_Atomic rz_cell *at = cells; at < cells + rz_row_length(row); at++) {
+    rz_cell old = rz_cell_load(at);
+    if (rz_same_origin(old, cell) && rz_cell_bytes(old)) {
+      twin = at;
+    } else if (old & bytes) {
+      was_pushed_out |= rz_cell_bytes(old) == bytes;
+      rz_cell_store(at, without_bytes(old, bytes));
+    }
+  }
+  if (twin) {
+    rz_cell old = rz_cell_load(twin);
+    rz_cell_store(twin, cell | (rz_same_origin(old, cell) ? old : 0));
+    return true;
+  }
+  bool is_longest = rz_row_order(row) == RZ_GREATEST_ORDER;
+  if (was_pushed_out && !is_longest && rz_cell_bytes(rz_cell_load(rz_home_in(row, bytes))) &&
+      ++self->collisions % COLLISIONS_PER_LENGTHENING == 0)
+    return false;
+  if (place_cell(row, cell))
+    return true;
+  if (is_longest) // two threads were at the row at once, and have left a byte in two cells
+    rz_cell_store(rz_home_in(row, bytes), cell);
+  return is_longest;
+}
+
+// Whether all of it, but for the bytes of `cell`, happened before that.
+RZ_INLINE bool rest_happened_before(const rz_thread_state *self, rz_cell entry, rz_cell cell) {
+  for (size_t i = 0; i < rz_entry_length(entry); i++) {
+    rz_cell old = rz_entry_cell(entry, i);
+    if (rz_cell_bytes(old & ~cell) && !rz_happened_before(self, old, cell))
+      return false;
+  }
+  return true;
+}
+
+RZ_PRESERVE_ALL bool rz_entry_add(rz_thread_state *self, _Atomic rz_cell *at, rz_cell cell,
+                                  bool insists) {
+  for (;;) {
+    rz_cell old = RZ_LOAD(*at);
+    rz_cell stamp = cell & RZ_CELL_EPOCH;
+    bool is_own = rz_is_own(self, old, cell);
+    if (!rz_happened_before(self, old, cell)) {
+      if (!insists)
+        return false;
+      stamp = rest_happened_before(self, old, cell) ? stamp : RZ_NEVER;
+    }
+    if (old & RZ_SPLIT) {
+      rz_cell entry = (old & ~RZ_CELL_EPOCH) | stamp;
+      if (entry != old && !rz_entry_replace(at, old, entry, is_own))
+        continue;
+      if (add_to_row(self, entry, cell) || lengthen(self, at, entry, cell, stamp))
+        return true;
+    } else {
+      rz_cell both = old == RZ_CELL_FREED ? cell : joined_cells(self, old, cell);
+      if (both ? rz_entry_replace(at, old, both, is_own) : lengthen(self, at, old, cell, stamp))
+        return true;
+    }
+  }
+}
+
+static RZ_NOINLINE void reset_split(_Atomic rz_cell *at, rz_cell fill, struct rz_row_cache *cache) {
+  if (cache) {
+    // Of two threads that wrongly reset it at once, only one gets the row.
+    rz_cell old = atomic_exchange(at, fill);
+    if (old & RZ_SPLIT)
+      rz_row_put(cache, old);
+    return;
+  }
+  rz_cell old = rz_cell_load(at);
+  if (!(old & RZ_SPLIT))
+    return;
+  for (size_t i = 0; i < rz_row_length(old); i++)
+    rz_cell_store(rz_row_cells(old) + i, 0);
+  rz_entry_replace(at, old, old & ~RZ_CELL_EPOCH, false);
+}
+
+RZ_ALWAYS_INLINE void rz_entries_reset(_Atomic rz_cell *first, size_t count, rz_cell fill,
+                                       struct rz_row_cache *cache) {
+  for (_Atomic rz_cell *at = first; at < first + count; at++) {
+    rz_cell old = rz_cell_load(at);
+    if (RZ_UNLIKELY(old & RZ_SPLIT))
+      reset_split(at, fill, cache);
+    else if (fill || old) // a page that only ever holds 0 costs no memory
+      rz_cell_store(at, fill);
+  }
+}
