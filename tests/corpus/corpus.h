@@ -54,6 +54,9 @@ static inline char *heap_string(const char *text) { return HIDE(strdup(text)); }
 
 // Allocates and frees `count` blocks of `size` bytes, to make the allocator reuse memory.
 static inline void churn(int count, size_t size) {
+#ifdef MOST_CHURN // in bytes, for a heap that reuses memory at once
+  if (count * size > MOST_CHURN) count = MOST_CHURN / size;
+#endif
   for (int i = 0; i < count; i++) free(HIDE(malloc(size)));
 }
 

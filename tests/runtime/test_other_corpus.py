@@ -20,10 +20,9 @@ class Setting(NamedTuple):
     tries: int = 1
 
 
-POISONED = "pool_poisoned_uaf.c:"
 # A reused block may have the stale pointer's tag, or give no hint of it.
 BY_CHANCE = ["uaf_after_churn*", "overflow_spanning_blocks.c:*", "far_*"]
-OF_TAGS = [POISONED, *BY_CHANCE, "unaligned_tail.c:"]  # it claims to be aligned
+OF_TAGS = [*BY_CHANCE, "unaligned_tail.c:"]  # it claims to be aligned
 UNFILLED = "unterminated_string.c:*"
 UNTAGGED = ["thread_local*", "overflow_inline_variable.cpp:*", UNFILLED]
 IN_LAST_GRANULE = [
@@ -41,15 +40,21 @@ READS_OF_SLACK = [
     "overflow_atomic.c:compare", "overflow_intrinsic.c:copy_from*", "overflow_intrinsic.c:move_n",
     "overflow_libc_block.c:", "unaligned_tail.c:",
 ]  # fmt: skip
-OF_GUARD = [POISONED, "uaf_after_churn*", *NOT_SAMPLED, *READS_OF_SLACK]
+OF_GUARD = ["uaf_after_churn*", *NOT_SAMPLED, *READS_OF_SLACK]
+# Found, but more locals have ended since than a thread remembers, so the kind is not known.
+FORGOTTEN = "use_after_return_in_recursion.c:bushy"
+# Tags need no quarantine, so there is none to outlast, and an emulator is slow to set them.
+EMULATED_TAGS = [AARCH64, "-DMOST_CHURN=8000000"]
 
 SETTINGS = {
     "tag": Setting(["--mode=tag"], ["heap", "clean"], OF_TAGS),
     "tag-aarch64": Setting(
-        ["--mode=tag", AARCH64], ["heap", "stack", "global", "clean"], [*OF_TAGS, *UNTAGGED]
+        ["--mode=tag", *EMULATED_TAGS], ["heap", "stack", "global", "clean"], [*OF_TAGS, *UNTAGGED]
     ),
     "mte": Setting(
-        ["--mode=mte", AARCH64], ["heap", "stack", "clean"], [*OF_TAGS, *IN_LAST_GRANULE, UNFILLED]
+        ["--mode=mte", *EMULATED_TAGS],
+        ["heap", "stack", "clean"],
+        [*OF_TAGS, *IN_LAST_GRANULE, UNFILLED],
     ),
     # A block lies against either page, at random.
     "guard": Setting(["--mode=guard"], ["heap", "clean"], OF_GUARD, tries=30),
@@ -66,6 +71,7 @@ CASES = [
     for path in sorted((CORPUS / folder).glob("*.c*"))
     if (case := Case(path, "-O0" if "guard" in name else "-O1"))
     and not re.search("-lbsd|--strict", case.header("flags"))
+    and (name.startswith("address") or not case.header("address only"))
 ]
 
 
@@ -92,4 +98,6 @@ def test_verdict(setting, case):
     for arguments in to_find:
         runs = (run(*command, *arguments, REDZONE_OPTIONS=options) for _ in range(setting.tries))
         kinds = (re.search(r"==redzone ERROR: (\S+)", done.stderr) for done in runs)
-        assert next((kind[1] for kind in kinds if kind), None) in case.kinds, arguments
+        found = next((kind[1] for kind in kinds if kind), None)
+        is_forgotten = label(case, arguments) == FORGOTTEN and setting.flags != [AARCH64]
+        assert found in case.kinds or (found and is_forgotten), arguments

@@ -1,4 +1,5 @@
 // expect: clean
+// address only: its attribute names that sanitizer
 // A global that is marked no_sanitize gets no red zone, so a scanner may read past it.
 #include "corpus.h"
 

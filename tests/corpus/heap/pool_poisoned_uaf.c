@@ -1,4 +1,5 @@
 // expect: use-after-poison
+// address only: it poisons memory
 // A pool allocator that uses the public poisoning macros under the usual feature test is checked.
 #include "corpus.h"
 

@@ -1,5 +1,6 @@
 // expect: container-overflow
 // variants: local masked global
+// address only: it annotates a container
 // An array is annotated as a container with four live elements, and is indexed by its own name.
 #include "corpus.h"
 

@@ -34,7 +34,7 @@ def has_any(function: Function) -> bool:
 
 
 def plan(body: Body, escapes: Escapes) -> Plan:
-    scopes = Scopes(body)
+    scopes = Scopes(body, reopens=True)
     doubtful = {
         base
         for access in body.accesses
@@ -56,7 +56,7 @@ def plan(body: Body, escapes: Escapes) -> Plan:
 def tag(runtime: Runtime, body: Body, chosen: Plan) -> None:
     module, builder = body.module, Builder(body.module)
     exits = [*map(last_chance, body.exits)]
-    start = body.graph.blocks[0]
+    start, second_returns = body.graph.blocks[0], chosen.scopes.second_returns()
     for alloca, local in chosen.tagged.items():
         description = describe_local(body, local, name_of_local(module, alloca))
         size = module.constant(module.i64, local.size)
@@ -73,6 +73,11 @@ def tag(runtime: Runtime, body: Body, chosen: Plan) -> None:
                 runtime.call(builder, "tag_open", room, pointer, size, description)
             else:
                 ends.append((marker.instruction, 0))
+        for call, maybe_alive in second_returns.items():
+            if alloca in maybe_alive:
+                runtime.call(
+                    builder.before(call.next), "tag_open", room, pointer, size, description
+                )
         for place, has_returned in ends:
             flag = module.constant(module.i32, has_returned)
             runtime.call(builder.before(place), "tag_close", room, pointer, description, flag)

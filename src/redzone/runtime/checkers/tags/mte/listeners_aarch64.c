@@ -46,10 +46,8 @@ void tags_mte_on_thread_begin(struct rz_thread *thread) {
     tag_stack(thread->stack);
 }
 
-bool rz_can_read_tag(uintptr_t address) {
-  char byte;
-  return rz_read_memory(&byte, address, 1) == 1;
-}
+// It loads nothing itself: `address` has no tag, and checks may be on.
+bool rz_can_read_tag(uintptr_t address) { return rz_is_readable(address); }
 
 // qemu takes the tag for a part of the address when it runs `dc zva`, though only after checking
 // it.
