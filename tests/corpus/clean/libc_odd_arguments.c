@@ -53,6 +53,9 @@ static void failures(void *tiny) {
   assert(getsockname(-1, tiny, &(socklen_t){99}) && readlink("no/such/link", tiny, 99) == -1);
   assert(!inet_pton(AF_INET6, "no address", tiny) && !inet_ntop(-1, tiny, tiny, 99));
   assert(bind(-1, tiny, -1) && setsockopt(-1, SOL_SOCKET, SO_KEEPALIVE, tiny, -1));
+  char *end = NULL, *past = (char *)tiny + 1;
+  assert(!strtol(past, &end, 1) && !strtoull(past, &end, -1) && !strtoll(past, NULL, 37) && !end);
+  assert(!wcstol(tiny, NULL, 1) && errno == EINVAL);
   assert(open((char *)1, O_RDONLY) == -1 && errno == EFAULT);
 }
 

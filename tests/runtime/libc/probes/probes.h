@@ -207,6 +207,13 @@ static int ready(void) {
 
 static pid_t child(void) { return fork() ?: (_exit(0), 0); }
 
+// It ends when this process does.
+static pid_t lasting_child(void) {
+  int ends[2];
+  pipe(ends);
+  return fork() ?: (close(ends[1]), read(ends[0], &(char){0}, 1), _exit(0), 0);
+}
+
 static sigset_t *pending(void) {
   NEW(sigset_t);
   sigaddset(it, SIGUSR1);

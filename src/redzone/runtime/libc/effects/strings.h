@@ -64,16 +64,18 @@
   if (rest) \
   result ? (READS_COUNT(rest, result - rest), (void)READS_STRING(result)) : (void)READS_STRING(rest)
 
-// A conversion reads its number and the character that ends it. It is given our own `end`.
+// A conversion reads its number and the character that ends it. It is given our own `end`,
+// which it leaves alone if it refuses the base, and then it has read nothing.
 #define PARSES(text, end) \
   EXPECTS_STRING(text, SIZE_MAX); \
   WRITES_RESULT(end); \
   __auto_type given_end = (end); \
-  __auto_type stop = (__typeof__(*(end)))(text); \
+  __typeof__(*(end)) stop = NULL; \
   (end) = &stop
 #define PARSED(text) \
-  READS_COUNT(text, stop - (text) + 1); \
-  if (given_end) \
+  if (stop) \
+    READS_COUNT(text, stop - (text) + 1); \
+  if (stop && given_end) \
   *given_end = stop
 
 // A fuzzer defines these, to learn what its inputs are compared with.
