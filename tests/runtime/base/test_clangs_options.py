@@ -24,6 +24,7 @@ from redzone.toolchain.unit import option_tables
 
 CASES = """
     #include <assert.h>
+    #include <errno.h>
     #include <malloc.h>
     #include <signal.h>
     #include <stdio.h>
@@ -52,6 +53,11 @@ CASES = """
       }
       CASE("size") (void)!malloc_usable_size(block + one);
       CASE("alignment") free(aligned_alloc(16, 17 * one));
+      CASE("odd alignments") {
+        void *blocks[] = {aligned_alloc(16, 17 * one), memalign(48 * one, 8)};
+        for (void *odd : blocks)
+          printf("%d", !odd && errno == EINVAL), free(odd);
+      }
       CASE("unsigned") one = 0U - one;
       CASE("realloc") printf("%d", !!(block = (char *)realloc(block, 0)));
       CASE("fill") {
@@ -199,6 +205,7 @@ def test_soft_limit_holds_until_memory_is_freed(program):
         ("realloc", "allocator_frees_and_returns_null_on_realloc_zero=0", "0", "1"),
         ("fill", "malloc_fill_byte=1:max_malloc_fill_size=9000", "be 0 be ", "1 1 1 "),
         ("fill", "free_fill_byte=2:max_free_fill_size=100", "be 0 be ", "be 0 2 "),
+        ("odd alignments", "allocator_may_return_null=1", "00", "11"),
         ("zone", "redzone=256", "1", "0"),
         ("signal stack", "use_sigaltstack=0", "1", "0"),
     ],

@@ -29,13 +29,12 @@ RZ_REPLACE(void *, reallocarray, void *pointer, size_t count, size_t size) {
 
 // glibc rounds an alignment up to a power of two.
 static RZ_NOINLINE void *allocate_aligned(struct rz_request request) {
-  if (request.alignment && !rz_is_power_of_two(request.alignment))
-    rz_refuse_alignment(request);
-  if (request.alignment > SIZE_MAX / 2 + 1) {
+  bool is_odd = request.alignment && !rz_is_power_of_two(request.alignment);
+  if ((is_odd && rz_refuse_alignment(request)) || request.alignment > SIZE_MAX / 2 + 1) {
     errno = EINVAL;
     return NULL;
   }
-  if (request.alignment && !rz_is_power_of_two(request.alignment))
+  if (is_odd)
     request.alignment = (size_t)2 << rz_log2(request.alignment);
   return rz_allocate(request);
 }
@@ -46,9 +45,9 @@ RZ_REPLACE(void *, memalign, size_t alignment, size_t size) {
 
 RZ_REPLACE(void *, aligned_alloc, size_t alignment, size_t size) {
   struct rz_request request = RZ_REQUEST("aligned_alloc", .size = size, .alignment = alignment);
-  if (!rz_is_power_of_two(alignment) || size % alignment) // C11 allows neither
-    rz_refuse_alignment(request);
-  if (__GLIBC_PREREQ(2, 38) && !rz_is_power_of_two(alignment)) {
+  bool is_odd = !rz_is_power_of_two(alignment);
+  bool breaks_c11 = is_odd || size % alignment;
+  if ((breaks_c11 && rz_refuse_alignment(request)) || (__GLIBC_PREREQ(2, 38) && is_odd)) {
     errno = EINVAL;
     return NULL;
   }

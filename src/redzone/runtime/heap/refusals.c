@@ -25,9 +25,10 @@ RZ_COLD void rz_refuse_size(struct rz_request request) {
   errno = ENOMEM;
 }
 
-RZ_COLD void rz_refuse_alignment(struct rz_request request) {
+RZ_COLD bool rz_refuse_alignment(struct rz_request request) {
   refuse_request("invalid-allocation-alignment",
                  "an allocation with an alignment that its function does not allow", request);
+  return rz_options.allocator_may_return_null != RZ_UNSET;
 }
 
 RZ_COLD void rz_report_bad_free(const char *kind, uintptr_t address, struct rz_request request) {
