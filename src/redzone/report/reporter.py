@@ -72,7 +72,8 @@ class _Reporter:
         if findings and lacks_names and not formats.FORMATS[name].is_json:
             return _DECLINED, []  # the program has its own files at hand, and can do better
 
-        keyed = _finish(findings)
+        is_text = not (formats.FORMATS[name].is_json or formats.FORMATS[name].is_one_document)
+        keyed = _finish(findings, settings["log"] if is_text else "")
         if settings["repeats_all"]:
             keyed = {f"{key} {len(self.seen)}": finding for key, finding in keyed.items()}
         elif settings["shows_repeats"]:
@@ -140,7 +141,7 @@ def explain(records: bytes, symbolizer: str | None) -> None:
     findings = [finding for line in lines for finding in read_findings(json.loads(line))]
     is_wanted = formats.setting("REDZONE_SYMBOLIZE") != "0"
     naming.symbolize(findings, Symbolizer(lambda: symbolizer) if is_wanted else _no_names())
-    kept = _finish(findings)
+    kept = _finish(findings, "")
     add_to_test_log([*kept.values()], os.getpid())
     _show([*kept.values()], formats.chosen(), "")
     _close([*kept], formats.chosen(), "")
@@ -150,15 +151,26 @@ def _no_names() -> Symbolizer:
     return Symbolizer(lambda: None)
 
 
-def _finish(findings: list[Finding]) -> dict[str, Finding]:
+def _finish(findings: list[Finding], text_log: str) -> dict[str, Finding]:
     """A stack that the program asked to see is printed here, and is no finding."""
     naming.finish(findings)
     for asked_for in (finding for finding in findings if finding.kind == STACK_TRACE):
         from redzone.report.formats.text import render_stack  # noqa: PLC0415
 
-        sys.stderr.write(render_stack(asked_for.stack))
+        _say(render_stack(asked_for.stack), text_log)
     distinct = merge.distinct(merge.join_leaks([f for f in findings if f.kind != STACK_TRACE]))
     return {_key_for_counting(f) + key: f for key, f in distinct.items()}
+
+
+def _say(text: str, log: str) -> None:
+    """In the log, if there is one and it can be written."""
+    if log:
+        with contextlib.suppress(OSError):
+            Path(log).parent.mkdir(parents=True, exist_ok=True)
+            with open(log, "a", encoding="utf-8") as file:
+                file.write(text)
+            return
+    sys.stderr.write(text)
 
 
 def _key_for_counting(finding: Finding) -> str:
@@ -173,12 +185,8 @@ def _may_repeat(finding: Finding) -> bool:
 
 def _close(keys: list[str], format_name: str, log: str) -> None:
     races, others = (sum(key.startswith(mark) for key in keys) for mark in (_RACE_KEY, _OTHER_KEY))
-    line = formats.race_count(races, others, format_name)
-    if line and log and os.access(log, os.W_OK):
-        with open(log, "a", encoding="utf-8") as file:
-            file.write(line)
-    else:
-        sys.stderr.write(line)
+    if line := formats.race_count(races, others, format_name):
+        _say(line, log)
 
 
 def _show(findings: list[Finding], format_name: str, log: str, style: Style = PLAIN) -> None:

@@ -48,6 +48,7 @@ VALID = {
     """,
     "containers": """
         #define find_bad __sanitizer_contiguous_container_find_bad_address
+        #define find_bad_in_deque __sanitizer_double_ended_contiguous_container_find_bad_address
         #define annotate_deque __sanitizer_annotate_double_ended_contiguous_container
         #define verify_deque __sanitizer_verify_double_ended_contiguous_container
         int main(void) {
@@ -66,6 +67,7 @@ VALID = {
             }
             annotate_deque(q + 3, q + 64, q + 3, q + 64, q + 16, q + 64);
             assert(__asan_region_is_poisoned(q, 64) == q + 3);
+            assert(find_bad_in_deque(q + 3, q + 5, q + 64, q + 64) == q + 3);
             ASAN_UNPOISON_MEMORY_REGION(q, 64);
     #if __clang_major__ >= 20
             __sanitizer_copy_contiguous_container_annotations(p, p + 56, q, q + 56);
@@ -135,8 +137,10 @@ def test_callbacks_and_report_path():
         }
     """
     done = run(build(PREAMBLE + text))
-    assert done.stdout == "error death" and "#0 dying" in done.stderr
-    assert "heap-buffer-overflow" in next(Path().glob("log.*")).read_text()
+    assert (done.stdout, done.stderr) == ("error death", "")
+    log = next(Path().glob("log.*"))
+    assert "#0 dying" in log.read_text().partition("heap-buffer-overflow")[2]
+    assert "#0 dying" in run(done.args[0], REDZONE_FORMAT="json").stderr
 
 
 def test_function_that_we_lack_fails_the_link():

@@ -135,7 +135,8 @@ RZ_EXPORT uintptr_t __sanitizer_double_ended_contiguous_container_find_bad_addre
   for (uintptr_t at = begin; at < first_valid && at < end; at = rz_align_up(at + 1, RZ_GRANULE))
     if (!__asan_address_is_poisoned(at))
       return at;
-  uintptr_t poisoned = __asan_region_is_poisoned(first, last - first);
+  uintptr_t valid = rz_max(first_valid, begin);
+  uintptr_t poisoned = __asan_region_is_poisoned(valid, last - valid);
   for (uintptr_t at = last; at < end && !poisoned; at = rz_align_up(at + 1, RZ_GRANULE))
     if (!__asan_address_is_poisoned(at))
       return at;
