@@ -151,7 +151,7 @@ void rz_real_init(void) {
   struct rz_real own[] = {
       {"memcpy", 0}, {"memmove", 0}, {"memset", 0}, {"strlen", 0}, {"strnlen", 0}};
   resolve_rows(own, RZ_COUNT(own), false);
-  size_t count = __stop_redzone_real - __start_redzone_real;
+  size_t count = ((uintptr_t)__stop_redzone_real - (uintptr_t)__start_redzone_real) / sizeof *own;
   resolve_rows(__start_redzone_real, count, false);
   resolve_rows(__start_redzone_real, count, true); // for those that libc keeps only for old code
   rz_memcpy = own[0].function;

@@ -103,7 +103,7 @@ static char exchange_with_reporter(int socket, bool is_new, const char *log, boo
     output_memory(false);
   rz_json_records(rz_records());
   output_settings(log, is_last);
-  struct reply_header reply;
+  struct reply_header reply = {0};
   if (!rz_output_flush() || !receive_exactly(socket, &reply, sizeof reply) ||
       rz_bytes_compare(reply.mark, "redzone", sizeof reply.mark) ||
       reply.memory_size >= REPORTER_MEMORY_SIZE - handover.memory_size)

@@ -185,8 +185,8 @@ struct rz_range rz_image_section(const struct rz_image *image, const char *name)
 
 static const char *symbol_in(struct rz_range table, struct rz_range names, uintptr_t offset) {
   const char *best = NULL;
-  for (const ElfW(Sym) *symbol = (const ElfW(Sym) *)table.begin;
-       (uintptr_t)(symbol + 1) <= table.end; symbol++) {
+  for (uintptr_t at = table.begin; at + sizeof(ElfW(Sym)) <= table.end; at += sizeof(ElfW(Sym))) {
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)at;
     if (offset - symbol->st_value % RZ_ADDRESS_LIMIT >= symbol->st_size ||
         symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) == STT_TLS ||
         symbol->st_name >= names.end - names.begin)

@@ -48,7 +48,7 @@ static void append_raw_records(int fd) {
 static bool leave_for_supervisor(void) {
   const char *setting = rz_variable(reporter_environment, "REDZONE_RECORDS");
   int fd = (int)rz_parse_number(&setting, 10);
-  struct stat file;
+  struct stat file = {0};
   if (*setting != ':')
     return false;
   setting++;

@@ -137,7 +137,7 @@ static int move_descriptor_up(int fd) {
 
 static void keep_reporter_socket(int socket) {
   struct timeval patience = {.tv_sec = rz_options.reporter_timeout};
-  struct stat status;
+  struct stat status = {0};
   RZ_SYSCALL(setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   RZ_SYSCALL(setsockopt, socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
   reporter_link.socket = socket;
@@ -172,7 +172,7 @@ int rz_reporter_process_start(char **environment, bool is_brief) {
 }
 
 static bool has_reporter_socket(void) {
-  struct stat status;
+  struct stat status = {0};
   return reporter_link.launch && !RZ_SYSCALL(fstat, reporter_link.socket, &status) &&
          S_ISSOCK(status.st_mode) && status.st_ino == reporter_link.inode;
 }

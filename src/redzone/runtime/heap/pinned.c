@@ -47,7 +47,7 @@ static struct rz_header *take_headers(unsigned class) {
   }
   union free_headers *taken = free_headers[class];
   free_headers[class] = taken->next;
-  return &taken->first;
+  return (struct rz_header *)taken;
 }
 
 static void set_units(const struct rz_span *span, bool is_sealed) {

@@ -89,7 +89,8 @@ void rz_heap_print_profile(size_t percent, size_t most_stacks) {
   rz_output("Live Heap Allocations: %lu bytes in %lu chunks\n", totals.live_bytes,
             totals.live_blocks);
   size_t shown = 0;
-  for (struct tally *tally; most_stacks-- && shown * 100 <= totals.live_bytes * percent &&
+  for (struct tally *tally; most_stacks-- && shown < totals.live_bytes &&
+                            shown * 100 <= totals.live_bytes * percent &&
                             (tally = largest_tally(tallies))->bytes;) {
     rz_output("%lu byte(s) (%lu%s) in %lu allocation(s)\n", tally->bytes,
               tally->bytes * 100 / totals.live_bytes, "%", tally->blocks);

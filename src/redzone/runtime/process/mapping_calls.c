@@ -124,7 +124,7 @@ RZ_INTERCEPT(void *, shmat, int id, const void *at, int flags) {
   rz_ensure_ready();
   rz_on_blocking_call("shmat");
   void *begin = RZ_REAL(shmat)(id, at, flags);
-  struct shmid_ds segment;
+  struct shmid_ds segment = {0};
   if (begin != MAP_FAILED && RZ_SYSCALL(shmctl, id, IPC_STAT, &segment) == 0)
     fresh_mapping(begin, segment.shm_segsz, RZ_MAPPING_OTHER);
   return begin;

@@ -38,7 +38,7 @@ static void visit_in_parts(struct rz_vma vma, rz_vma_visitor *visit, void *argum
 }
 
 static bool read_vmas(int maps, rz_vma_visitor *visit, void *argument) {
-  char chunk[1024];
+  char chunk[1024] = {0};
   char line[128];
   size_t length = 0;
   long size;
