@@ -154,12 +154,13 @@ void rz_lock_answered(struct rz_acquisition *acquisition, const char *via, int e
     } else if (RZ_UNLIKELY(set->count == RZ_COUNT(set->list))) {
       set->unlisted += acquisition->levels;
     } else {
-      acquisition->tenure = acquisition->mutex->tenure;
-      acquisition->hash = hash_of_acquisition(acquisition);
-      set->list[set->count] = *acquisition;
+      uint64_t hash = hash_of_acquisition(acquisition);
+      set->list[set->count] = (struct rz_acquisition){
+          acquisition->mutex,  acquisition->mutex->tenure, acquisition->trace,
+          acquisition->levels, acquisition->how,           hash};
       atomic_thread_fence(memory_order_release);
       set->count++;
-      rz_held_locks_hash += acquisition->hash;
+      rz_held_locks_hash += hash;
     }
   }
 }

@@ -2,7 +2,7 @@
 
 // A search may cross the whole graph. But where nearly every nesting is new, as with pairs drawn
 // from many locks, searches get only a few steps each. A cycle of two is always found.
-enum { MOST_SAVED_STEPS = 1 << 22, STEPS_FOR_A_NESTING = 16 };
+enum { MOST_SAVED_STEPS = 1 << 21, STEPS_FOR_A_NESTING = 2 };
 static size_t saved_steps = MOST_SAVED_STEPS;
 
 // The queue of a breadth-first search. Its first entry stands for the new nesting.

@@ -139,7 +139,7 @@ static RZ_NOINLINE void take_annotated(const char *via, const struct rz_acquisit
                                        const struct rz_acquisition *held) {
   struct holder holder = exclusive_holder_of_annotated(taken->mutex);
   if (taken->how & RZ_SHARED) {
-    if (holder.acquisition.mutex)
+    if (holder.acquisition.mutex && !is_child_of_fork)
       report_bad_use("bad-read-lock", "a lock is taken for reading while it is held for writing",
                      via, taken->mutex);
   } else if (!holder.acquisition.mutex) {
