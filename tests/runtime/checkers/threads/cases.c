@@ -473,8 +473,63 @@ void AnnotateIgnoreSyncBegin(const char *, int), AnnotateIgnoreSyncEnd(const cha
 
 static void write_ignoring_writes(void) { IGNORING(Writes, shared = 1), next_turn(); }
 
+static void write_ignoring_reads(void) { IGNORING(Reads, shared = 1), next_turn(); }
+static void write_locked(void) { lock(&first), shared = 1, unlock(&first), next_turn(); }
+static void write_ignoring_lock(void) { IGNORING(Sync, write_locked()); }
+
+CASE(only_reads_ignored, "data-race") { after_another(write_ignoring_reads); }
+CASE(lock_ignored, "data-race") { after_another(write_ignoring_lock); }
 CASE(writes_ignored, "") { after_another(write_ignoring_writes); }
 CASE(ignoring_never_ends, "interface-misuse") { AnnotateIgnoreReadsBegin("", 0); } // ignoring_never_ends
+
+// The locks in a race's report ---------------------------------------------------------------------
+
+static void race_with(void (*earlier)(void), void (*later)(void)) {
+  pthread_t thread = start(earlier);
+  wait_turn(1), later(), join(thread);
+}
+
+static void write_under_second(void) {
+  lock(&second); // two_locks
+  shared = 2, unlock(&second);
+}
+
+static void write_as_reader(void) {
+  prctl(PR_SET_NAME, "reader");
+  pthread_rwlock_rdlock(&table), shared = 1, pthread_rwlock_unlock(&table), next_turn();
+}
+
+static void read_bare(void) { keep(shared); }
+
+static void write_under_many(void) {
+  for (int i = 0; i < 100; i++)
+    lock(&many[i]), shared = 1, unlock(&many[i]);
+  next_turn();
+}
+
+static void read_block(void) {
+  wait_turn(1);
+  keep(*(volatile char *)__atomic_load_n(&block, __ATOMIC_RELAXED));
+}
+
+CASE(two_locks, "data-race") { race_with(write_locked, write_under_second); }
+CASE(one_lock, "data-race") { race_with(write_locked, read_bare); }
+CASE(read_locks, "data-race") { after_another(write_as_reader); }
+CASE(one_of_many_locks, "data-race") { race_with(write_under_many, read_bare); }
+
+CASE(unordered_block, "data-race") {
+  pthread_t thread = start(read_block);
+  __atomic_store_n(&block, calloc(1, 1), __ATOMIC_RELAXED), next_turn(), join(thread);
+}
+
+// The rest of the interface --------------------------------------------------------------------------
+
+CASE(named_fiber, "data-race") {
+  void *own = __tsan_get_current_fiber(), *other = __tsan_create_fiber(0);
+  __tsan_set_fiber_name(other, "worker");
+  __tsan_switch_to_fiber(other, 0), shared = 1;
+  __tsan_switch_to_fiber(own, __tsan_switch_to_fiber_no_sync), shared = 2;
+}
 
 static void *list_tag;
 static void append(void) { __tsan_external_write(&third, NULL, list_tag), next_turn(); }
