@@ -42,7 +42,12 @@ def options_for(
                 _with_asans_flags(options, job) if "address" in sanitizers_in([*job]) else options
             )
         case "race":
-            return RaceOptions(optimised, optimise_checks)
+            # clang's driver makes these of -fno-sanitize-thread-memory-access and -atomics.
+            settings = _values(job, "-tsan-instrument-")
+            accesses, atomics = (
+                settings.get(x) not in _OFF for x in ("memory-accesses", "atomics")
+            )
+            return RaceOptions(optimised, optimise_checks, accesses, atomics)
         case "tag":
             return TagOptions(optimised, optimise_checks, unpadded_globals)
         case "type":

@@ -24,6 +24,8 @@ class AddressOptions(NamedTuple):
 class RaceOptions(NamedTuple):
     optimised: bool = True
     optimise_checks: bool = True
+    checks_accesses: bool = True
+    checks_atomics: bool = True  # they order threads all the same
 
 
 class TagOptions(NamedTuple):

@@ -26,11 +26,14 @@ def add_checks(module: Module, optimise: Optimise, options: RaceOptions) -> Modu
     bodies = [Body(module, function, names) for function in changeable_functions(module)]
     unit = Unit(Runtime(module), options, nofree_nosync_functions(module, bodies), Escapes(bodies))
     # Escape analysis looks into callees, so no function may change until all have been planned.
-    for apply in [instrument_function(unit, body) for body in bodies if body.function in checked]:
+    accessing = [body for body in bodies if body.function in checked and options.checks_accesses]
+    for apply in [instrument_function(unit, body) for body in accessing]:
         apply()
     for body in bodies:
         if body.calls or body.library_copies or body.atomics:
             keep_context(unit.runtime, body)
         # What an unchecked function orders would otherwise look like races in the checked ones.
-        atomics.instrument(unit, body, is_checked=body.function in checked)
+        atomics.instrument(
+            unit, body, is_checked=body.function in checked and options.checks_atomics
+        )
     return module

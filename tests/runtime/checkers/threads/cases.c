@@ -531,6 +531,33 @@ CASE(named_fiber, "data-race") {
   __tsan_switch_to_fiber(own, __tsan_switch_to_fiber_no_sync), shared = 2;
 }
 
+static int outer_word, inner_word;
+static void write_under_inner(void) { take_own(&inner_word, 0), shared = 1, give_own(&inner_word, 0), next_turn(); }
+
+static void take_inner_within_outer(void) {
+  __tsan_mutex_pre_lock(&outer_word, 0);
+  take_own(&inner_word, 0), give_own(&inner_word, 0);
+  __tsan_mutex_post_lock(&outer_word, 0, 0);
+  shared = 2;
+}
+
+CASE(lock_within_workings, "") { race_with(write_under_inner, take_inner_within_outer); }
+
+static void write_and_try(void) { shared = 1, __atomic_store_n(&outer_word, 1, __ATOMIC_RELEASE), next_turn(); }
+
+static void fail_to_take(void) {
+  __tsan_mutex_pre_lock(&outer_word, __tsan_mutex_try_lock);
+  CHECK(__atomic_exchange_n(&outer_word, 1, __ATOMIC_ACQUIRE));
+  __tsan_mutex_post_lock(&outer_word, __tsan_mutex_try_lock | __tsan_mutex_try_lock_failed, 0);
+  shared = 2;
+}
+
+CASE(atomic_within_workings, "data-race") { race_with(write_and_try, fail_to_take); }
+
+static void write_atomically(void) { __atomic_store_n(&shared, 1, __ATOMIC_RELAXED), next_turn(); }
+
+CASE(atomic_against_plain, "data-race") { race_with(write_atomically, read_bare); }
+
 static void *list_tag;
 static void append(void) { __tsan_external_write(&third, NULL, list_tag), next_turn(); }
 

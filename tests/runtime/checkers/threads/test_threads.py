@@ -138,6 +138,8 @@ def test_report_without_python(program):
         ("allocation_in_handler", "report_signal_unsafe=0", "signal:^allocate$"),
         ("errno_in_handler", "report_signal_unsafe=0", "signal:^fail$"),
         ("other_socket_pair", "io_sync=2", "race_top:send_near"),
+        ("one_lock", "force_seq_cst_atomics=1", "race:write_locked"),
+        ("atomic_against_plain", "report_atomic_races=0", "race:^shared$"),
         ("hidden_state", "ignore_interceptors_accesses=1", "race:strtok"),
     ],
 )
@@ -154,6 +156,34 @@ def test_finding_can_be_waived(program, case, option, rule):
 )
 def test_option_takes_order_away(program, case, option):
     assert {f["error"] for f in findings_of(program, case, TSAN_OPTIONS=option)} == {"data-race"}
+
+
+@pytest.mark.parametrize(
+    ("part", "left"), [("memory-access", "atomic"), ("atomics", "plain"), ("func-entry-exit", "")]
+)
+def test_part_of_the_checks_can_be_left_out(part, left):
+    text = """
+        #include <pthread.h>
+        #include <string.h>
+        int plain, atomic, turn;
+        void *work(void *unused) {
+          plain++;
+          __atomic_fetch_add(&atomic, 1, __ATOMIC_RELAXED);
+          return __atomic_store_n(&turn, 1, __ATOMIC_RELAXED), unused;
+        }
+        int main(void) {
+          pthread_t thread;
+          pthread_create(&thread, 0, work, 0);
+          while (!__atomic_load_n(&turn, __ATOMIC_RELAXED)) {}
+          plain++;
+          explicit_bzero(&atomic, sizeof atomic);
+          return pthread_join(thread, 0);
+        }
+    """
+    flags = ("-fsanitize=thread", f"-fno-sanitize-thread-{part}", "-g")
+    succeed(CC, *flags, write("main.c", text), "-o", "run")
+    names = {finding["region"]["name"] for finding in findings_of("./run")}
+    assert names == ({left} if left else {"plain", "atomic"})
 
 
 def test_every_key_of_tsans_has_a_fate():

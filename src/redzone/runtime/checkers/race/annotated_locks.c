@@ -23,6 +23,16 @@ static void ignore_lock_workings(int change) {
   rz_ignore_depth += change * (RZ_IGNORE_ACCESSES + RZ_IGNORE_ORDER);
 }
 
+// A lock that another's workings take, as their allocator does, still orders what it guards: that
+// may next be used outside. Workings add to both counts, and AnnotateIgnoreSyncBegin to only one.
+static void order_by_lock(void (*order)(rz_key), rz_key key) {
+  int depth = rz_ignore_depth;
+  if ((uint8_t)(depth / RZ_IGNORE_ORDER) <= (uint8_t)(depth / RZ_IGNORE_ACCESSES))
+    rz_ignore_depth %= RZ_IGNORE_ORDER;
+  order(key);
+  rz_ignore_depth = depth;
+}
+
 RZ_INLINE unsigned how_of(unsigned flags) {
   return (flags & MUTEX_FOR_READING ? RZ_SHARED : 0) | (flags & MUTEX_TRY ? RZ_TRYING : 0) |
          (flags & MUTEX_GIVES_ALL_LEVELS ? RZ_ALL_LEVELS : 0);
@@ -70,15 +80,15 @@ RZ_INLINE void take_lock(const char *via, uintptr_t lock, unsigned flags, unsign
   if (flags & MUTEX_TRY_FAILED)
     return;
   rz_on_sync_used(via, lock, 1, false);
-  rz_acquire(lock);
+  order_by_lock(rz_acquire, lock);
   if (!(flags & MUTEX_FOR_READING))
-    rz_acquire(RZ_KEY(RZ_READERS, lock));
+    order_by_lock(rz_acquire, RZ_KEY(RZ_READERS, lock));
 }
 
 RZ_INLINE unsigned give_lock(const char *via, uintptr_t lock, unsigned flags) {
   unsigned levels = rz_lock_giving(via, lock, RZ_ANNOTATED_LOCK, how_of(flags));
   rz_on_sync_used(via, lock, 1, false);
-  rz_release(RZ_KEY(flags & MUTEX_FOR_READING ? RZ_READERS : RZ_ITSELF, lock));
+  order_by_lock(rz_release, RZ_KEY(flags & MUTEX_FOR_READING ? RZ_READERS : RZ_ITSELF, lock));
   return levels;
 }
 

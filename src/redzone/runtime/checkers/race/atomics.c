@@ -10,13 +10,17 @@
 // Orders are C's __ATOMIC_ constants. instrument/race/atomics.py is the other end.
 #include "checkers/race/atomics.h"
 
+#include "base/options.h"
 #include "checkers/race/access.h"
 
 // Compilers treat consume as acquire. The high bits are hints for lock elision.
 RZ_INLINE bool acquires(int order) {
-  return (order & 7) != __ATOMIC_RELAXED && (order & 7) != __ATOMIC_RELEASE;
+  return ((order & 7) != __ATOMIC_RELAXED && (order & 7) != __ATOMIC_RELEASE) ||
+         rz_options.force_seq_cst_atomics;
 }
-RZ_INLINE bool releases(int order) { return (order & 7) >= __ATOMIC_RELEASE; }
+RZ_INLINE bool releases(int order) {
+  return (order & 7) >= __ATOMIC_RELEASE || rz_options.force_seq_cst_atomics;
+}
 
 RZ_INLINE void record_atomic(rz_thread_state *self, const void *frame, uintptr_t address,
                              size_t size, enum rz_atomic operation) {

@@ -84,8 +84,3 @@ RZ_EXPORT void __tsan_switch_to_fiber(struct rz_fiber *fiber, unsigned flags) {
     rz_snapshot_drop(&before);
   }
 }
-
-RZ_EXPORT void __tsan_set_fiber_name(struct rz_fiber *fiber, const char *name) {
-  RZ_WITH_STATE (self)
-    rz_thread_set_name((fiber == running_fiber ? &self->timeline : &fiber->timeline)->id, name);
-}
