@@ -40,12 +40,18 @@ def test_same_input_gives_the_same_object(source, flags):
     assert Path("1.o").read_bytes() == Path("2.o").read_bytes()
 
 
+@pytest.fixture(scope="module")
+def copied_package(tmp_path_factory):
+    """One for all the tests, since each copy needs a runtime of its own."""
+    folder = tmp_path_factory.mktemp("package")
+    return shutil.copytree(Path(redzone.__file__).parent, folder / "redzone")
+
+
 @pytest.fixture
-def own_code(monkeypatch):
+def own_code(copied_package, monkeypatch):
     """A file of a copy of the package, which the compilers then run from."""
-    shutil.copytree(Path(redzone.__file__).parent, "package/redzone")
-    monkeypatch.setenv("PYTHONPATH", str(Path("package").absolute()))
-    return Path("package/redzone/instrument/address/shadow.py")
+    monkeypatch.setenv("PYTHONPATH", str(copied_package.parent))
+    return copied_package / "instrument/address/shadow.py"
 
 
 def change(path):

@@ -82,15 +82,18 @@ def repository_of(checkout):
 
 @pytest.mark.parametrize("package", [wheel_of, repository_of])
 @pytest.mark.one_of(r"\w+_of")
-def test_installed_package_runs_without_the_checkout(package, tmp_path):
-    checkout, site = tmp_path / "checkout", tmp_path / "site"
+def test_installed_package_runs_without_the_checkout(package, tmp_path, tmp_path_factory):
+    # The same files in the same place share a runtime. A package that lacked one would not.
+    checkout, shared = tmp_path / "checkout", tmp_path_factory.getbasetemp() / "installed"
+    site = shared / "site"
+    shutil.rmtree(site, ignore_errors=True)
     shutil.copytree(ROOT / "src", checkout / "src")
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, checkout)
     succeed(*PIP, "install", *OFFLINE, "--target", site, package(checkout))
     shutil.rmtree(checkout)
 
-    variables = {"PYTHONPATH": site, "REDZONE_CACHE": "cache"}
+    variables = {"PYTHONPATH": site, "REDZONE_CACHE": shared / "cache"}
     variables["REDZONE_CLANG"] = find_toolchain().clang
     source = write("main.c", OVERFLOW)
     assert str(site) in succeed(site / "bin/redzone-cc", "-###", source, **variables).stderr

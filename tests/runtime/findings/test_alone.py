@@ -15,7 +15,6 @@ from support import (
     CC,
     CXX,
     REDZONE,
-    ROOT,
     build,
     emulated,
     findings_in,
@@ -26,8 +25,8 @@ from support import (
     write,
 )
 
-from redzone.toolchain import machines
 from redzone.toolchain.find import find_toolchain
+from redzone.toolchain.runtime import PACKAGE
 
 BUGS = """
     #include <pthread.h>
@@ -65,19 +64,17 @@ NO_PATH = {"PATH": "/nowhere"}
 
 @pytest.fixture(scope="module")
 def orphans():
-    """Programs whose installation has been deleted, by mode, in a folder that only we can read."""
+    """Programs whose installation is gone, by mode, in a folder that only we can read."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        shutil.copytree(ROOT / "src" / "redzone", folder / "gone" / "redzone")
         source = write(folder / "main.cpp", BUGS)
         programs = {mode: folder / mode for mode in ("address+ubsan", "race", "clang-asan")}
         for mode, program in programs.items():
-            succeed(
-                sys.executable, "-m", "redzone", "build", f"--mode={mode}", "-g", "-O1", source,
-                "-o", program, PYTHONPATH=folder / "gone", REDZONE_CACHE=folder / "gone" / "cache",
-                REDZONE_CLANG=find_toolchain().clang,
-            )  # fmt: skip
-        shutil.rmtree(folder / "gone")
+            succeed(REDZONE, "build", f"--mode={mode}", "-g", "-O1", source, "-o", program)
+            # Deleting a copy of the package would come to the same, and cost a runtime a mode.
+            ours = os.fsencode(PACKAGE)
+            assert ours in program.read_bytes()
+            program.write_bytes(program.read_bytes().replace(ours, ours[:-1] + b"_"))
         yield programs
 
 
@@ -234,7 +231,6 @@ def test_programs_own_libbacktrace_and_demangler():
     assert "in shop::drop(char*) " in run_in("descriptors", program, "u").stderr
 
 
-@pytest.mark.skipif(not machines.can_emulate(), reason="qemu is not installed")
 def test_verdict_under_an_emulator():
     succeed(CXX, AARCH64, "-g", "-O1", write("main.cpp", BUGS), "-o", "main")
     command = [*emulated(Path("main").absolute()), "l", "-"]
