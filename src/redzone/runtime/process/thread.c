@@ -249,12 +249,12 @@ void rz_thread_switch_stacks(void) {
 RZ_NOINLINE rz_trace_id rz_thread_trace_slowly(const struct rz_thread *thread, const void *frame) {
   if (thread->library_frame > frame)
     frame = thread->library_frame;
-  uintptr_t pc = ((const struct rz_frame_link *)frame)->pc;
-  if (!RZ_CONFIG_CONTEXTS || !rz_unwind_rule_at(pc).is_checked_code)
+  const struct rz_frame_link *link = frame;
+  if (!RZ_CONFIG_CONTEXTS || !rz_unwind_rule_at(link->pc).is_checked_code)
     return rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame));
-  return rz_context_trace(rz_context_at(pc))
+  return rz_context_trace(rz_context_at(link->pc))
              ?: rz_context_remember(
-                    rz_context_at(pc),
+                    rz_context_at(link->pc),
                     rz_trace_to_own_code(frame, rz_thread_stack_limit(thread, frame)));
 }
 
