@@ -50,8 +50,8 @@ static RZ_NOINLINE void wipe_filter(struct rz_filter *filter) {
 }
 
 void rz_filter_prepare(struct rz_filter *filter, size_t threads) {
-  enum { THREADS_WITH_WIDEST = 8, MOST_HALVINGS = 4 };
-  size_t halvings = rz_log2(rz_max(1, 2 * threads / THREADS_WITH_WIDEST));
+  enum { THREADS_AT_EACH_WIDTH = 10, MOST_HALVINGS = 4 };
+  size_t halvings = threads / THREADS_AT_EACH_WIDTH * 2;
   uint64_t mask = (RZ_WIDEST_WINDOW >> rz_min(halvings, MOST_HALVINGS)) - RZ_GRANULE;
   if (mask != filter->mask)
     wipe_filter(filter);

@@ -26,12 +26,12 @@ static RZ_PRESERVE_ALL void check_marked(rz_thread_state *self, struct rz_race *
   if (!(RZ_LOAD(page->lines_in_sheets) >> race->granule % RZ_PAGE / RZ_LINE & 1))
     return;
   for (const struct rz_sheet *sheet = RZ_LOAD(page->sheets); sheet; sheet = sheet->next) {
-    if (!(kinds & 1 << rz_sheet_kind(sheet)))
+    if (!(kinds & 1 << sheet->kind))
       continue;
     rz_cell entries[2];
     rz_sheet_read(sheet, race->granule, entries);
     for (size_t i = 0; i < RZ_COUNT(entries); i++)
-      check_entry(self, race, entries[i], rz_sheet_kind(sheet));
+      check_entry(self, race, entries[i], sheet->kind);
   }
 }
 

@@ -64,14 +64,18 @@ RZ_INLINE bool rz_granule_record_quickly(rz_thread_state *self, uintptr_t granul
   rz_cell cell = rz_cell_of(stamp, site, bytes);
   unsigned marks =
       RZ_LOAD(*rz_marks_in(chunk, granule)) & bytes * (RZ_SHARED_MARK | RZ_ATOMIC_MARK);
-  rz_cell read =
-      RZ_UNLIKELY(marks) ? RZ_NEVER : rz_cell_load(rz_entry_in(chunk, granule, RZ_PLAIN_READ));
-  if (RZ_UNLIKELY(marks) || RZ_UNLIKELY(!rz_happened_before(self, read, cell))) {
-    if (effort == RZ_LEAST_EFFORT || is_write || marks > RZ_CELL_BYTES)
+  if (RZ_UNLIKELY(marks)) {
+    if (is_write || marks > RZ_CELL_BYTES)
       return false;
-    if (marks != bytes || !rz_sheet_add_quickly(self, granule, cell))
+    if (marks != bytes || !rz_sheet_add_quickly(self, granule, cell)) {
+      if (effort == RZ_LEAST_EFFORT)
+        return false;
       rz_sheet_add(self, granule, RZ_PLAIN_READ, cell);
+    }
   } else {
+    rz_cell read = rz_cell_load(rz_entry_in(chunk, granule, RZ_PLAIN_READ));
+    if (RZ_UNLIKELY(!rz_happened_before(self, read, cell)))
+      return false;
     rz_cell old = is_write ? written : read;
     if (!old)
       rz_page_add(rz_page_in(chunk, granule), 1 << is_write);

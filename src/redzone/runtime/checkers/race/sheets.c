@@ -1,48 +1,56 @@
 #include "checkers/race/sheets.h"
 
-#include "base/index.h"
+enum { FIRST_SLOT_BITS = 5, SLOTS_PER_SHEET = 4 };
 
-_Static_assert(1 << RZ_GREATEST_ORDER == RZ_GRANULES_IN_LINE, "a row has an entry for each");
-
-// The index gives a sheet's distance from `sheet_base`, in lines. One that it loses is made again.
-static rz_index sheets_by_name;
-static char *sheet_base;
+struct rz_sheet_table **rz_sheet_tables;
 
 void rz_sheets_init(void) {
-  rz_index_init(&sheets_by_name);
-  sheet_base = rz_pool_extend(1);
+  rz_sheet_tables = rz_private_memory(RZ_COMPONENT_LIMIT * sizeof(struct rz_sheet_table *));
 }
 
 RZ_INLINE size_t line_in_page(uintptr_t address) { return address % RZ_PAGE / RZ_LINE; }
+RZ_INLINE size_t granule_in_page(uintptr_t address) { return address % RZ_PAGE / RZ_GRANULE; }
 RZ_INLINE size_t granule_in_line(uintptr_t address) { return address % RZ_LINE / RZ_GRANULE; }
 
-RZ_INLINE uint64_t sheet_name(const rz_thread_state *self, uintptr_t address, enum rz_kind kind) {
-  return (uint64_t)self->timeline.component << 48 | rz_align_down(address, RZ_PAGE) | kind;
+RZ_INLINE size_t slot_count(const struct rz_sheet_table *table) {
+  return table ? (size_t)1 << (64 - table->shift) : 0;
 }
 
-RZ_INLINE uint64_t hash_of_name(uint64_t name) {
-  return rz_hash_finish(rz_hash(0, name ^ name >> 41));
+// The slot that has the name, or else the one that should.
+RZ_INLINE struct rz_sheet_slot *slot_for(struct rz_sheet_table *table, uintptr_t name) {
+  size_t index = rz_sheet_home(table, name);
+  while (table->slots[index].name && table->slots[index].name != name)
+    index = (index + 1) % slot_count(table);
+  return &table->slots[index];
 }
 
-RZ_INLINE struct rz_sheet *sheet_if_named(uint32_t number, uint64_t name) {
-  struct rz_sheet *sheet = (struct rz_sheet *)(sheet_base + (size_t)number * RZ_LINE);
-  return number && sheet->name == name ? sheet : NULL;
+// The old one is not reused, since a signal's handler may have interrupted a look at it.
+static RZ_PRESERVE_ALL struct rz_sheet_table *larger_table(const struct rz_sheet_table *old) {
+  unsigned bits = old ? 64 - old->shift + 1 : FIRST_SLOT_BITS;
+  struct rz_sheet_table *table = rz_pool_extend(sizeof *table + (sizeof *table->slots << bits));
+  table->shift = 64 - bits;
+  table->room = (slot_count(table) - slot_count(old)) / SLOTS_PER_SHEET;
+  for (size_t i = 0; i < slot_count(old); i++)
+    if (old->slots[i].name)
+      *slot_for(table, old->slots[i].name) = old->slots[i];
+  return table;
 }
 
-static struct rz_sheet *own_sheet(struct rz_page *page, uint64_t name) {
-  struct rz_sheet *sheet = sheet_if_named(rz_index_find(&sheets_by_name, hash_of_name(name)), name);
-  if (sheet)
-    return sheet;
-  for (sheet = RZ_LOAD(page->sheets); sheet && sheet->name != name;)
-    sheet = sheet->next;
-  if (!sheet) {
-    sheet = rz_pool_extend(sizeof *sheet);
-    sheet->name = name;
+RZ_INLINE struct rz_sheet_slot *own_slot(const rz_thread_state *self, struct rz_page *page,
+                                         uintptr_t granule, enum rz_kind kind) {
+  struct rz_sheet_table **table = &rz_sheet_tables[self->timeline.component];
+  if (!*table || !(*table)->room)
+    *table = larger_table(*table);
+  struct rz_sheet_slot *slot = slot_for(*table, rz_sheet_name(granule, kind));
+  if (!slot->name) {
+    struct rz_sheet *sheet = rz_pool_extend(sizeof *sheet);
+    sheet->kind = kind;
     while (!atomic_compare_exchange_weak(&page->sheets, &sheet->next, sheet)) {
     }
+    *slot = (struct rz_sheet_slot){rz_sheet_name(granule, kind), .sheet = sheet};
+    (*table)->room--;
   }
-  rz_index_add(&sheets_by_name, hash_of_name(name), ((char *)sheet - sheet_base) / RZ_LINE);
-  return sheet;
+  return slot;
 }
 
 // False if the line's cell is needed for others. Other threads may be freeing the other granules.
@@ -69,29 +77,19 @@ RZ_PRESERVE_ALL void rz_sheet_add(rz_thread_state *self, uintptr_t granule, enum
   if (!(RZ_LOAD(page->lines_in_sheets) & line_bit))
     page->lines_in_sheets |= line_bit;
   rz_page_add(page, RZ_HAS_MARKS);
-  struct rz_sheet *sheet = own_sheet(page, sheet_name(self, granule, kind));
-  if (!add_to_line(sheet, granule, cell)) {
-    _Atomic rz_row *row = &sheet->rows[line_in_page(granule)];
-    if (!*row)
-      RZ_STORE(*row, rz_row_take(&self->rows, RZ_GREATEST_ORDER, 0));
-    if (*row)
-      rz_entry_add(self, rz_row_cells(*row) + granule_in_line(granule), cell, true);
+  struct rz_sheet_slot *slot = own_slot(self, page, granule, kind);
+  if (!slot->entries && !add_to_line(slot->sheet, granule, cell)) {
+    slot->entries = rz_pool_extend(RZ_PAGE / RZ_GRANULE * sizeof(rz_cell));
+    RZ_STORE(slot->sheet->entries, slot->entries);
+  }
+  _Atomic rz_cell *entry = slot->entries ? slot->entries + granule_in_page(granule) : NULL;
+  if (entry && !rz_entry_add_quickly(entry, rz_cell_load(entry), cell, true)) {
+    slot->has_rows = true;
+    rz_entry_add(self, entry, cell, true);
   }
   _Atomic uint16_t *marks = rz_marks_in(chunk, granule);
   if (kind == RZ_PLAIN_READ && rz_cell_bytes(cell) & ~RZ_LOAD(*marks))
     *marks |= rz_cell_bytes(cell) * RZ_SHARED_MARK;
-}
-
-RZ_ALWAYS_INLINE bool rz_sheet_add_quickly(rz_thread_state *self, uintptr_t granule, rz_cell cell) {
-  uint64_t name = sheet_name(self, granule, RZ_PLAIN_READ);
-  struct rz_sheet *sheet = sheet_if_named(rz_index_peek(&sheets_by_name, hash_of_name(name)), name);
-  if (!sheet)
-    return false;
-  rz_row row = RZ_LOAD(sheet->rows[line_in_page(granule)]);
-  if (!row)
-    return add_to_line(sheet, granule, cell);
-  _Atomic rz_cell *at = rz_row_cells(row) + granule_in_line(granule);
-  return rz_entry_add_quickly(at, rz_cell_load(at), cell, true);
 }
 
 // The bytes belong to the origin only if that is the same before and after.
@@ -102,8 +100,8 @@ void rz_sheet_read(const struct rz_sheet *sheet, uintptr_t granule, rz_cell entr
     origin = RZ_LOAD(line->origin);
     entries[0] = origin | RZ_LOAD(line->bytes[granule_in_line(granule)]);
   } while (origin != RZ_LOAD(line->origin));
-  rz_row row = RZ_LOAD(sheet->rows[line_in_page(granule)]);
-  entries[1] = row ? RZ_LOAD(rz_row_cells(row)[granule_in_line(granule)]) : 0;
+  const _Atomic rz_cell *all = RZ_LOAD(sheet->entries);
+  entries[1] = all ? RZ_LOAD(all[granule_in_page(granule)]) : 0;
 }
 
 // `part` is whole granules of one line.
@@ -113,9 +111,9 @@ static void reset_line(struct rz_sheet *sheet, struct rz_range part, struct rz_r
   size_t count = (part.end - part.begin) / RZ_GRANULE;
   for (size_t i = first; i < first + count && RZ_LOAD(line->all_bytes); i++)
     RZ_STORE(line->bytes[i], 0);
-  rz_row row = RZ_LOAD(sheet->rows[line_in_page(part.begin)]);
-  if (row)
-    rz_entries_reset(rz_row_cells(row) + first, count, 0, cache);
+  _Atomic rz_cell *entries = RZ_LOAD(sheet->entries);
+  if (entries)
+    rz_entries_reset(entries + granule_in_page(part.begin), count, 0, cache);
 }
 
 void rz_sheets_reset(struct rz_page *page, struct rz_range part, struct rz_row_cache *cache) {
