@@ -57,9 +57,11 @@ RZ_INLINE uintptr_t record_run(rz_thread_state *self, struct rz_range part, rz_c
   for (rz_cell known_write = 0, known_read = 0; i < count && !RZ_LOAD(marks[i]); i++) {
     rz_cell written = rz_cell_load(writes + i);
     rz_cell read = rz_cell_load(reads + i);
-    if ((written != known_write && !rz_happened_before(self, known_write = written, cell)) ||
-        (read != known_read && !rz_happened_before(self, known_read = read, cell)))
+    if ((written != known_write && !rz_happened_before(self, written, cell)) ||
+        (read != known_read && !rz_happened_before(self, read, cell)))
       break;
+    known_write = written;
+    known_read = read;
     rz_cell old = is_write ? written : read;
     _Atomic rz_cell *entry = (is_write ? writes : reads) + i;
     if (RZ_UNLIKELY(old & RZ_SPLIT)) {
@@ -160,8 +162,9 @@ RZ_INLINE size_t skip_ordered(const rz_thread_state *self, const _Atomic rz_cell
                               size_t index, size_t count, rz_cell stamp) {
   for (rz_cell known = 0; index < count; index++) {
     rz_cell entry = rz_cell_load(entries + index);
-    if (entry != known && !rz_happened_before(self, known = entry, stamp))
+    if (entry != known && !rz_happened_before(self, entry, stamp))
       break;
+    known = entry;
   }
   return index;
 }

@@ -12,6 +12,7 @@
 
 #include "base/options.h"
 #include "checkers/race/access.h"
+#include "checkers/race/epochs.h"
 
 // Compilers treat consume as acquire. The high bits are hints for lock elision.
 RZ_INLINE bool acquires(int order) {

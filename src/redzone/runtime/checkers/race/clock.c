@@ -103,9 +103,9 @@ RZ_INLINE void replay(struct rz_clock *clock, struct rz_timeline *learner,
     return;
   const struct rz_journal *journal = snapshot.journal;
   raise_time(clock, learner, snapshot.component, snapshot.epoch);
-  for (const struct lesson *lesson = journal->lessons + snapshot.lessons;
-       lesson-- > journal->lessons && lesson->epoch > known;)
-    raise_time(clock, learner, lesson->component, lesson->time);
+  for (const struct lesson *end = journal->lessons + snapshot.lessons;
+       end > journal->lessons && end[-1].epoch > known; end--)
+    raise_time(clock, learner, end[-1].component, end[-1].time);
   if (known < journal->epoch)
     raise_times(clock, learner, journal->times, journal->width);
   clock->width = rz_max(clock->width, snapshot.width);

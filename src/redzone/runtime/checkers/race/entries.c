@@ -110,6 +110,13 @@ RZ_PRESERVE_ALL bool rz_entry_add(rz_thread_state *self, _Atomic rz_cell *at, rz
         return false;
       stamp = rest_happened_before(self, old, cell) ? stamp : RZ_NEVER;
     }
+    if (old & RZ_SPLIT && !rz_same_batch(old, cell) && rz_is_behind_horizon(self, old)) {
+      // Each other thread has synchronised since it could last have been at the row.
+      if (!rz_entry_replace(at, old, cell, false))
+        continue;
+      rz_row_put(&self->rows, old);
+      return true;
+    }
     if (old & RZ_SPLIT) {
       rz_cell entry = (old & ~RZ_CELL_EPOCH) | stamp;
       if (entry != old && !rz_entry_replace(at, old, entry, is_own))

@@ -10,8 +10,8 @@
 // All cells of the row happened before the end of that epoch, which is RZ_NEVER if there is no such
 // epoch. So a test of order treats both forms alike.
 //
-// No lock is taken. An entry keeps its row until its memory is freed, so a store that comes late
-// still lands in the right granule.
+// No lock is taken. An entry keeps its row until its memory is freed or the row is behind the
+// horizon, so a store that comes late still lands in the right granule.
 #pragma once
 
 #include "checkers/race/epochs.h"

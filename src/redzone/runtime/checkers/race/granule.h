@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checkers/race/access.h"
+#include "checkers/race/horizon.h"
 #include "checkers/race/sheets.h"
 
 // Keep the races of `cell`, which is the part of `access` that lies in the granule.
@@ -79,8 +80,11 @@ RZ_INLINE bool rz_granule_record_quickly(rz_thread_state *self, uintptr_t granul
     rz_cell old = is_write ? written : read;
     if (!old)
       rz_page_add(rz_page_in(chunk, granule), 1 << is_write);
-    if (!rz_entry_add_quickly(entry, old, cell, rz_is_own(self, old ?: last_write, cell)) &&
-        (effort == RZ_LEAST_EFFORT || !rz_entry_add(self, entry, cell, false)))
+    bool is_added =
+        rz_is_far_behind(self, old, cell)
+            ? !(old & RZ_SPLIT) && rz_entry_replace(entry, old, cell, true)
+            : rz_entry_add_quickly(entry, old, cell, rz_is_own(self, old ?: last_write, cell));
+    if (!is_added && (effort == RZ_LEAST_EFFORT || !rz_entry_add(self, entry, cell, false)))
       return false;
   }
   rz_filter_add(self->filter, granule, bytes, is_write);

@@ -9,3 +9,9 @@ extern atomic_bool rz_may_handle_signals;
 
 // Whether `cell` is such a one of this thread's. It may say no wrongly.
 RZ_PRESERVE_ALL bool rz_is_behind_horizon(rz_thread_state *self, rz_cell cell);
+
+// The same for one from long ago, by what is known without asking the other threads.
+RZ_INLINE bool rz_is_far_behind(const rz_thread_state *self, rz_cell cell, rz_cell own) {
+  return !rz_same_batch(cell, own) && rz_is_own(self, cell, own) &&
+         rz_epoch_of(cell) <= self->timeline.horizon;
+}

@@ -1,6 +1,7 @@
 // What the program asks and says of its objects: where one lies, and the uses of those whose memory
 // only an unchecked library touches.
 #include "checkers/race/objects.h"
+#include "base/real.h"
 
 #include "base/index.h"
 #include "findings/finding.h"

@@ -9,7 +9,7 @@
 enum { ROWS_IN_BATCH = 256 };
 
 struct rz_lock rz_pool_lock;
-_Atomic rz_cell *rz_row_memory;
+_Atomic rz_cell (*rz_row_memory)[2];
 
 static char *pool_memory;
 static atomic_size_t pool_memory_used;
@@ -26,7 +26,7 @@ static struct batches {
 
 void rz_pool_init(void) {
   pool_memory = rz_private_memory(POOL_MEMORY);
-  rz_row_memory = rz_private_memory(MOST_PAIRS * 2 * sizeof *rz_row_memory);
+  rz_row_memory = rz_private_memory(MOST_PAIRS * sizeof *rz_row_memory);
   row_links = rz_private_memory(MOST_PAIRS * sizeof *row_links);
   for (size_t order = 1; order <= RZ_GREATEST_ORDER; order++)
     unused_rows[order].first_rows = rz_private_memory(MOST_PAIRS / ROWS_IN_BATCH * sizeof(rz_row));
@@ -126,7 +126,7 @@ RZ_PRESERVE_ALL void rz_row_put_unused(struct rz_row_cache *cache, rz_row row) {
   put_one_row(cache, row);
 }
 
-void rz_row_put(struct rz_row_cache *cache, rz_row row) {
+RZ_PRESERVE_ALL void rz_row_put(struct rz_row_cache *cache, rz_row row) {
   for (rz_row replaced; row; row = rz_row_order(replaced) < rz_row_order(row) ? replaced : 0) {
     replaced = *link_of(row);
     put_one_row(cache, row);

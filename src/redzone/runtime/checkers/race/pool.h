@@ -22,13 +22,13 @@ void *rz_pool_extend(size_t size);
 typedef uint32_t rz_row;
 enum { RZ_ROW_ORDER_BITS = 2, RZ_GREATEST_ORDER = 3 };
 
-extern _Atomic rz_cell *rz_row_memory;
+extern _Atomic rz_cell (*rz_row_memory)[2];
 
 RZ_INLINE unsigned rz_row_order(rz_row row) { return row % (1 << RZ_ROW_ORDER_BITS); }
 RZ_INLINE size_t rz_row_length(rz_row row) { return (size_t)1 << rz_row_order(row); }
 
 RZ_INLINE _Atomic rz_cell *rz_row_cells(rz_row row) {
-  return rz_row_memory + (size_t)(row >> RZ_ROW_ORDER_BITS) * 2;
+  return rz_row_memory[row >> RZ_ROW_ORDER_BITS];
 }
 
 // A thread's unused rows, by order.
@@ -40,7 +40,7 @@ struct rz_row_cache {
 // Its cells are vacant. Another thread may still be using the row that it is to replace, so that is
 // given back only along with it. The result is 0 if there is no more room.
 RZ_PRESERVE_ALL rz_row rz_row_take(struct rz_row_cache *cache, unsigned order, rz_row replaced);
-void rz_row_put(struct rz_row_cache *cache, rz_row row);
+RZ_PRESERVE_ALL void rz_row_put(struct rz_row_cache *cache, rz_row row);
 
 // For a row that has replaced nothing after all.
 RZ_PRESERVE_ALL void rz_row_put_unused(struct rz_row_cache *cache, rz_row row);

@@ -38,7 +38,8 @@ RZ_INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct 
   struct sigaction ours;
   if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
       action->sa_sigaction != run_handler) {
-    rz_may_handle_signals = true;
+    if (!rz_is_runtime_code((uintptr_t)action->sa_handler))
+      rz_may_handle_signals = true;
     rz_release(RZ_KEY_SIGNAL(number));
     handlers[number].function = action->sa_sigaction;
     handlers[number].wants_info = action->sa_flags & SA_SIGINFO;
