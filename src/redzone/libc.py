@@ -14,7 +14,7 @@ TABLE = Path(__file__).parent / "runtime" / "libc" / "table"
 # These say what a function is, and have no code of their own.
 _TRAITS = {
     "ALLOCATES", "ALLOCATOR", "AT_CALLER", "COMMON_WORD", "ENDS_PROGRAM", "FORTIFIED", "NOFREE",
-    "QUICK", "SINCE",
+    "QUICK", "ROOM", "SINCE",
 }  # fmt: skip
 # These say nothing of the program's memory.
 _BESIDE_MEMORY = {
@@ -105,6 +105,11 @@ def row_for(name: str) -> Row:
     """An empty one for a function that the table lacks."""
     candidates = _rows_of(line) if (line := _lines_by_name().get(name)) else ()
     return next((row for row in candidates if row.name == name), Row(name, None, ""))
+
+
+def load() -> None:
+    """Do now what the first call of `row_for` would."""
+    _lines_by_name()
 
 
 @cache

@@ -7,6 +7,7 @@ import pytest
 from support import CC, CLANG, assert_clean, build, run, succeed, write
 
 from redzone.instrument.interface import interface_of
+from redzone.instrument.runtime import MAY_BE_OURS
 from redzone.modes import MODES
 from redzone.toolchain import runtime
 from redzone.toolchain.find import find_toolchain
@@ -36,6 +37,7 @@ def symbols(*arguments):
 def test_runtime_defines_every_name_that_is_made_weak(mode):
     object_, _ = runtime.program_inputs(find_toolchain(), mode)
     assert interface_of(mode) - symbols("--defined-only", "--extern-only", object_) == set()
+    assert [name for name in interface_of(mode) if not MAY_BE_OURS.match(name)] == []
 
 
 def test_race_mode_has_all_that_tsans_headers_declare():

@@ -13,6 +13,10 @@ FRAME_SLOT_OFFSET = 16
 FRAME_MAGIC = 0x6D617266  # starts a frame's note
 DYNAMIC_SIZE = 2**64 - 1  # of a variable whose frame holds its real size
 
+MEMBER_NUMBER_BITS = 16  # a pointer's bounds in one word: its offset, then its array's number
+CARRIED_PARAMETERS = 8  # the first so many can be passed with such a word
+VARIABLE_NOTE_SIZE = 24
+
 INIT_RECORD_HEADER = 24  # the bytes of `struct rz_init_record` that only the runtime uses
 
 
@@ -39,9 +43,11 @@ class SiteKind:
     LOOP = 1  # a length, over which the members repeat at each `stride`
     ANCHORED = 2  # nothing, and the members are derived from the pointer `stride` bytes on
     DERIVED = 3  # the offset of an access that is derived from the address
-    # These four give the offset of an access that is outside the object at the address.
+    # These three give the offset of an access that is outside the object at the address.
     LOCAL_BOUNDS = 4
     GLOBAL_BOUNDS = 5
-    MEMBER_BOUNDS = 6
-    DYNAMIC_BOUNDS = 7  # a heap block or a VLA, whose size only the runtime knows
-    OVERLAP = 8  # a copy to the address: how far that is from the source, less the size
+    DYNAMIC_BOUNDS = 6  # a heap block or a VLA, whose size only the runtime knows
+    OVERLAP = 7  # a copy to the address: how far that is from the source, less the size
+    MEMBER_BOUNDS = 8  # how far into its array member the address is
+    CARRIED_BOUNDS = 9  # the same, in one word with the member's place among the site's variables
+    LEARNING = 10  # an access, which is outside what the `rz_extent` at the address knows

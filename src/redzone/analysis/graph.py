@@ -90,6 +90,18 @@ class Graph:
                 loops.append(Loop(header, latches, blocks))
         return loops
 
+    def loops_around(self, block: int) -> list[Loop]:
+        """From the innermost out."""
+        return self._loops_by_block.get(block, [])
+
+    @cached_property
+    def _loops_by_block(self) -> dict[int, list[Loop]]:
+        around: dict[int, list[Loop]] = {}
+        for loop in self.loops:
+            for block in loop.blocks:
+                around.setdefault(block, []).append(loop)
+        return around
+
     def preheader(self, loop: Loop) -> int | None:
         """The block that runs just before the loop, and only then."""
         entries = [p for p in self.predecessors[loop.header] if p not in loop.blocks]

@@ -43,6 +43,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _FLAGS = "[--mode M] [--strict] [FLAGS] SRC..."
+_QUESTIONS = ("--version", "--cmake-dir", "--include-dir", "--guard-library")
 # Each has the name of its file here, and of the function in that.
 _COMMANDS: dict[str, tuple[str, dict[str, Any]]] = {
     "run": ("run", {"cls": _Verbatim, "options_metavar": f"{_FLAGS} [-- ARGS]"}),
@@ -131,7 +132,8 @@ def main() -> None:
     if sys.argv[1:] == ["--reporter"]:  # a checked program whose own installation is gone
         import_module("redzone.report.reporter").serve(_find_symbolizer)
     # Loading every command would add a tenth of a second to each.
-    for name in _COMMANDS.keys() & sys.argv[1:2] or _COMMANDS:
+    is_question = sys.argv[1:] in ([option] for option in _QUESTIONS)
+    for name in () if is_question else _COMMANDS.keys() & sys.argv[1:2] or _COMMANDS:
         file, settings = _COMMANDS[name]
         app.command(name, **settings)(getattr(import_module(f"redzone.cli.{file}"), file))
     app(prog_name="redzone")

@@ -1,28 +1,42 @@
 """The compilers and their archiver. They start often, so they import none of the other commands."""
 
+import gc
 import os
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
-from redzone.cli.failure import exit_with
-from redzone.driver.arguments import parse
-from redzone.driver.run import run_compiler
-from redzone.errors import RedzoneError
-from redzone.toolchain.find import find_toolchain
+gc.disable()  # the imports and the passes make many objects, and no cycles worth collecting
+
+from redzone.cli.failure import exit_with  # noqa: E402
+from redzone.driver.arguments import parse  # noqa: E402
+from redzone.driver.run import run_compiler  # noqa: E402
+from redzone.errors import RedzoneError  # noqa: E402
+from redzone.toolchain.find import find_toolchain  # noqa: E402
 
 
 def cc() -> NoReturn:
-    exit_with(lambda: run_compiler(parse(sys.argv[1:]), cxx=False))
+    _compile(lambda: run_compiler(parse(sys.argv[1:]), cxx=False))
 
 
 def cxx() -> NoReturn:
-    exit_with(lambda: run_compiler(parse(sys.argv[1:]), cxx=True))
+    _compile(lambda: run_compiler(parse(sys.argv[1:]), cxx=True))
 
 
 def ldc2() -> NoReturn:
     from redzone.driver.d.run import run_ldc  # noqa: PLC0415 - the others don't need it
 
-    exit_with(lambda: run_ldc(parse(sys.argv[1:], opens_every_file=True)))
+    _compile(lambda: run_ldc(parse(sys.argv[1:], opens_every_file=True)))
+
+
+def _compile(work: Callable[[], int]) -> NoReturn:
+    def work_and_leave() -> NoReturn:
+        status = work()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)  # taking Python and LLVM down would add a tenth to a small compile
+
+    exit_with(work_and_leave)
 
 
 def ar() -> NoReturn:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
@@ -102,4 +103,11 @@ def _problems_under_emulation() -> Problems:
 def _problems_with(names: list[str], language: str, target: str = "") -> Problems:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         problems = pool.map(lambda name: problem_with(modes.MODES[name], language, target), names)
-        return dict(zip(names, problems, strict=True))
+        # A mode's first try builds its runtime, which takes many seconds.
+        console = Console(stderr=True)
+        title = f"Trying {LANGUAGES[language]}{target and f' on {target}'}"
+        shown = track(
+            problems, title, len(names), console=console, transient=True,
+            disable=not console.is_terminal,
+        )  # fmt: skip
+        return dict(zip(names, shown, strict=True))

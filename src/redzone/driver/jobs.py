@@ -3,12 +3,14 @@
 import os
 import re
 import subprocess
+from collections.abc import Callable
 from typing import NamedTuple
 
 from redzone.driver.arguments import sanitizers_in
 
-_WORD = r' "((?:[^"\\]|\\.)*)"'
-_JOB = re.compile(rf"^(?:{_WORD})+\n", re.MULTILINE | re.DOTALL)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_WORD = re.compile(r' "((?:[^"\\]++|\\.)*)"', re.DOTALL)
+_JOB = re.compile(rf"^(?:{_WORD.pattern})+\n", re.MULTILINE | re.DOTALL)
 _BANNER = re.compile(
     r"^(.*clang version |Target: |Thread model: |InstalledDir: |Build config: "
     r"|(System |User )?[Cc]onfiguration file| \(in-process\)).*\n",
@@ -50,19 +52,17 @@ class Plan(NamedTuple):
     transcript: str  # all that it printed, which is what -v shows
 
 
-def ask_clang(command: list[str], scratch: str) -> Plan:
+def ask_clang(command: list[str], scratch: str, meanwhile: Callable[[], object]) -> Plan:
     """The jobs' temporary files will be in `scratch`."""
-    done = subprocess.run(
+    with subprocess.Popen(
         [*command[:1], "-###", *command[1:]],
         stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-        env=os.environ | {"TMPDIR": scratch}, check=False,
-    )  # fmt: skip
-    transcript = os.fsdecode(done.stderr)
+        env=os.environ | {"TMPDIR": scratch},
+    ) as done:  # fmt: skip
+        meanwhile()
+        transcript = os.fsdecode(done.communicate()[1])
     jobs = [
-        Job(
-            re.sub(r"\\(.)", r"\1", word, flags=re.DOTALL)
-            for word in re.findall(_WORD, line[0], re.DOTALL)
-        )
+        Job(_ESCAPE.sub(r"\1", word) if "\\" in word else word for word in _WORD.findall(line[0]))
         for line in _JOB.finditer(transcript)
     ]
     return Plan(done.returncode, jobs, _BANNER.sub("", _JOB.sub("", transcript)), transcript)

@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from redzone.driver.arguments import Request, enabled_in, sanitizers_in
@@ -36,7 +38,7 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         *(word for word in request.clang_arguments if word not in request.mode.dropped_flags),
     ]
     with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
-        plan = ask_clang(command, scratch)
+        plan = ask_clang(command, scratch, partial(_load_ahead, request))
         if plan.status == _CANNOT_START:
             raise RedzoneError(
                 f"clang does not start: {plan.transcript.strip()}. "
@@ -59,6 +61,13 @@ def run_compiler(request: Request, *, cxx: bool) -> int:
         for job in plan.jobs:
             _require_supported(job, request, toolchain)
         return _run_jobs(plan.jobs, request, toolchain, scratch)
+
+
+def _load_ahead(request: Request) -> None:
+    """What a compile will need, while clang is busy."""
+    if request.mode.passes and not {"-c", "-S"}.isdisjoint(request.clang_arguments):
+        import_module("redzone.driver.compile")
+        import_module(request.mode.passes)
 
 
 def _with_mode_of_objects(request: Request, jobs: list[Job], toolchain: Toolchain) -> Request:

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from redzone.instrument.functions import mark_all_if_none
-from redzone.instrument.interface import interface_of
 from redzone.instrument.options import PassOptions
 from redzone.instrument.own_code import mark_own_functions
 from redzone.instrument.runtime import Runtime
@@ -55,7 +54,7 @@ def instrument(
         mark_own_functions(module, system_folders, marks_others=mode.keeps_contexts)
     runtime = Runtime(module)
     runtime.require(mode.marker)
-    runtime.weaken(interface_of(mode))
+    runtime.weaken(mode)
     return module
 
 

@@ -12,6 +12,7 @@ class AddressOptions(NamedTuple):
     strict: bool = False
     keeps_pointer_checks: bool = False  # the user asked for UBSan's, which --strict also uses
     unpadded_globals: tuple[str, ...] = ()  # globs
+    whole_globals: frozenset[str] | None = None  # of C: the names whose address the source takes
     has_ignore_list: bool = False
     checks_scopes: bool = True
     use_after_return: str = "runtime"  # or always, or never

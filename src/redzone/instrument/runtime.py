@@ -1,6 +1,11 @@
 """Declares the runtime's symbols on first use. They are weak: see shared_library/hooks.c."""
 
+import re
+
 from redzone.llvm import Builder, Global, Linkage, Module, Type, Value
+from redzone.modes import Mode
+
+MAY_BE_OURS = re.compile(r"__(\w+san_|san)|(WTF)?Annotate|\w*Valgrind|ThreadSanitizer")
 
 _INITIAL_EXEC = 3
 _BEFORE_ALL_CONSTRUCTORS = 1
@@ -56,11 +61,16 @@ class Runtime:
         module.append_to("llvm.used", reference)
         module.variable("llvm.used").set_section("llvm.metadata")
 
-    def weaken(self, interface: frozenset[str]) -> None:
+    def weaken(self, mode: Mode) -> None:
         """The same for what the program and clang's own checks use of it."""
-        for symbol in (*self.module.functions(), *self.module.variables()):
-            if symbol.name in interface and symbol.is_declaration and symbol.is_used:
-                symbol.set_linkage(Linkage.EXTERNAL_WEAK)
+        symbols = (*self.module.functions(), *self.module.variables())
+        if candidates := [s for s in symbols if s.is_declaration and MAY_BE_OURS.match(s.name)]:
+            from redzone.instrument.interface import interface_of  # noqa: PLC0415 - seldom needed
+
+            interface = interface_of(mode)
+            for symbol in candidates:
+                if symbol.name in interface and symbol.is_used:
+                    symbol.set_linkage(Linkage.EXTERNAL_WEAK)
         # The code generator names a weak symbol even if it drops every use, and then gives it no
         # type. GNU ld refuses to match that with a thread-local definition.
         for variable in self.module.variables():

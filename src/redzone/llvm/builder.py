@@ -126,10 +126,11 @@ class Builder:
         load.set_alignment(1)
         return load
 
-    def store(self, value: Value, pointer: Value, *, is_volatile: bool = False) -> None:
+    def store(self, value: Value, pointer: Value, *, is_volatile: bool = False) -> Value:
         store = Value(wide.BuildStore(self._handle, value, pointer))
         store.set_alignment(1)
         wide.SetVolatile(store, is_volatile)
+        return store
 
     def copy(self, to: Value, source: Value, size: int) -> Value:
         length = self._value(size, self.module.i64)

@@ -80,14 +80,17 @@ class Module:
 
     def write(self, path: str, *, as_text: bool = False) -> None:
         # LLVM's own writers end the process when the disk is full.
-        if as_text:
-            contents = encode(c_string(wide.PrintModuleToString(self.handle)))
-        else:
-            buffer = wide.WriteBitcodeToMemoryBuffer(self.handle)
-            contents = c_bytes(wide.GetBufferStart(buffer), wide.GetBufferSize(buffer))
-            wide.DisposeMemoryBuffer(buffer)
         with open(path, "wb") as file:
-            file.write(contents)
+            file.write(self._text() if as_text else self.bitcode())
+
+    def _text(self) -> bytes:
+        return encode(c_string(wide.PrintModuleToString(self.handle)))
+
+    def bitcode(self) -> bytes:
+        buffer = wide.WriteBitcodeToMemoryBuffer(self.handle)
+        contents = c_bytes(wide.GetBufferStart(buffer), wide.GetBufferSize(buffer))
+        wide.DisposeMemoryBuffer(buffer)
+        return contents
 
     def verify(self) -> None:
         failed, message = with_output(narrow.VerifyModule, self.handle, _RETURN_STATUS)

@@ -10,6 +10,7 @@ from redzone.instrument.address.globals import pad_globals
 from redzone.instrument.address.init_order import announce_initializers
 from redzone.instrument.address.pairs import check_pointer_pairs
 from redzone.instrument.address.strict import markers
+from redzone.instrument.address.strict.members import Members
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.allocators import keep_heap_operations
 from redzone.instrument.functions import checked_functions
@@ -29,7 +30,7 @@ def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> M
         scope_arguments(module, _MARK)
     if options.checks_comparisons or options.checks_subtractions:
         check_pointer_pairs(module, _MARK, options)
-    arrays = markers.mark(module, _bodies, options) if options.strict else []
+    arrays = markers.mark(module, _bodies, options) if options.strict else Members(module)
     if options.strict and options.optimised:
         module = markers.optimise_marked(module, arrays, _bodies, optimise)
     else:

@@ -55,8 +55,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
             groups.emit(unit, family)
         for check in hoisted:
             loops.emit(unit, check)
-        for access, origin in derived.items():
-            lowering.emit_derived(unit, access, origin)
+        extents = lowering.emit_derived(unit, body, derived)
         lowering.emit_other_markers(unit, body)
         for instruction in body.masked:
             masked.emit(unit, body, instruction)
@@ -64,5 +63,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
         if not options.strict:  # where clang fills every local
             fill.fill_strings(unit, body, locals_)
         frames.build(unit, body, locals_)
+        for local in extents if locals_.framed else ():  # the function has a new entry block
+            unit.builder.before(body.function.blocks()[0].first).move_here(local)
 
     return apply

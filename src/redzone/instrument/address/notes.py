@@ -66,6 +66,10 @@ class Notes:
     def variable(self, variable: Variable) -> int:
         return self._write("QQii", self._variable_fields(variable))
 
+    def variables(self, variables: Sequence[Variable]) -> int:
+        fields = [field for variable in variables for field in self._variable_fields(variable)]
+        return self._write("QQii" * len(variables), fields)
+
     def frame(self, variables: Sequence[Variable]) -> int:
         fields = [field for variable in variables for field in self._variable_fields(variable)]
         return self._write("II" + "QQii" * len(variables), [FRAME_MAGIC, len(variables), *fields])

@@ -40,6 +40,28 @@ shlq $${GRANULE_BITS}, %r11
 _CALL_WITH = f"pushq $3\n{AFTER_PUSH}call *__redzone_recheck_with"
 _CALL_DERIVED = f"pushq $3\n{AFTER_PUSH}call *__redzone_recheck_derived"
 
+# Operand 0 is the extent's base, 3 the access, and 4 and 5 the extent's ends. What lies near the
+# base is learnt from its shadow, with no call.
+_TEST_EXTENT = "cmpq $4, $3\njb .Lrz_fail${:uid}\ncmpq $5, $3"
+_LEARN_NEAR = f"""\
+movq $3, %r11
+subq $0, %r11
+cmpq $${REACH}, %r11
+jae .Lrz_call${{:uid}}
+movq $0, %r11
+andq $$-{GRANULE}, %r11
+addq $${REACH}, %r11
+movq %r11, $5
+movq $0, %r11
+shrq $${GRANULE_BITS}, %r11
+movzbl {SHADOW_OFFSET}(%r11), %r11d
+subq %r11, $5
+cmpq $5, $3
+jb {RESUME}
+.Lrz_call${{:uid}}:
+leaq $0, %r11
+{_CALL_WITH}"""
+
 
 class Assembly:
     def __init__(self, builder: Builder, notes: Value) -> None:
@@ -73,13 +95,14 @@ class Assembly:
             _TEST_DERIVED, jump="ja", call=_CALL_DERIVED, extra="r,i,r", limit="${4:c}"
         )
         self._bounds = self._define("cmpq $4, $3", jump="jae", call=_CALL_WITH, extra="r,re")
+        self._extent = self._define(_TEST_EXTENT, jump="jae", call=_LEARN_NEAR, extra="r,*m,*m")
 
     def _define(
         self, test: str, *, jump: str, call: str, extra: str, limit: str = "0"
     ) -> tuple[Type, Value]:
         module = self._module
-        numbers = [module.i64] * (2 + extra.count(","))
-        type_ = module.void.returned_from(module.pointer, module.pointer, *numbers)
+        others = (module.pointer if each == "*m" else module.i64 for each in extra.split(","))
+        type_ = module.void.returned_from(module.pointer, module.pointer, module.i64, *others)
         stub = out_of_line(_STUB.format(call=call, limit=limit))
         code = f"{test}\n{jump} .Lrz_fail${{:uid}}{stub}"
         return type_, module.assembly(type_, code, f"*m,i,i,{extra},~{{r11}},~{{flags}}")
@@ -125,11 +148,20 @@ class Assembly:
         """Fails unless `offset < limit`, both unsigned."""
         self._emit(self._bounds, start, site, offset, limit)
 
+    def check_extent(self, extent: Value, pointer: Value, site: int) -> None:
+        """Fails unless the pointer lies in what a `struct rz_extent` has learnt."""
+        builder = self._builder
+        ends = builder.offset(extent, 8), builder.offset(extent, 16)
+        call = self._emit(self._extent, extent, site, builder.word(pointer), *ends)
+        for position in (5, 6):
+            call.add_to_call(self._byte_in_memory, position)
+
     def _number(self, value: int) -> Value:
         return self._module.constant(self._module.i64, value)
 
-    def _emit(self, check: tuple[Type, Value], pointer: Value, site: int, *extra: Value) -> None:
+    def _emit(self, check: tuple[Type, Value], pointer: Value, site: int, *extra: Value) -> Value:
         call = self._builder.call_as(*check, pointer, self._notes, self._number(site), *extra)
         call.add_to_call(self._byte_in_memory, 1)
         if (function := Function(call.block.function)) not in self._prepared:
             self._prepare(function)
+        return call

@@ -1,4 +1,4 @@
-; An index must stay in its array member, unless that ends the struct.
+; An index must stay in its array member. One that ends the struct has only a lower bound.
 ;; pass = "address"
 ;; strict = true
 ;; optimised = false

@@ -1,4 +1,7 @@
-"""The ranges that memcpy and its kin read and write, where their length is not a constant."""
+"""The ranges that memcpy and its kin read and write, where their length is not a constant.
+
+A buffer counts as written whole if the call is told how much room it has, as `snprintf` is.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,11 +26,14 @@ _SIZE = re.compile(r"(WIDE\()?(\w+)\)?")
 _INTRINSIC = re.compile(r"llvm\.(\w+)\..*")
 _APPENDS_ALL = Effect("APPENDS", ("to", "from", "SIZE_MAX"))
 _WIDE_CHARACTER = 4
+_NO_LIMIT = 2**31 - 1  # what a constant from here on is meant as
 
 
 def transfers_of(builder: Builder, body: Body) -> Iterator[Transfer]:
     for call in (*body.library_copies, *(call.instruction for call in body.calls)):
         row = libc.row_for(_INTRINSIC.sub(r"\1", body.name_of(call.callee)))
+        if row.has("ROOM"):
+            yield from _of_room(builder, call, row)
         for effect in row.before:
             if effect.name in _ROLES and not effect.condition:
                 yield from _of_counted(builder, call, row, effect)
@@ -55,6 +61,21 @@ def _of_counted(builder: Builder, call: Value, row: Row, effect: Effect) -> Iter
     for name, role in zip(pointers, _ROLES[effect.name], strict=True):
         if role != "-" and (pointer := _argument(call, row, name, module.pointer)):
             yield Transfer(call, pointer, length, role == "w")
+
+
+def _of_room(builder: Builder, call: Value, row: Row) -> Iterator[Transfer]:
+    module, (buffer, *factors) = builder.module, row.trait("ROOM")
+    if not (pointer := _argument(call, row, buffer, module.pointer)):
+        return
+    length = module.constant(module.i64, _WIDE_CHARACTER if _is_wide(row) else 1)
+    for name in factors:
+        count = _argument(call, row, name, module.i64) or _argument(call, row, name, module.i32)
+        if not count or not 0 <= (count.integer or 0) < _NO_LIMIT:
+            return
+        if count.type == module.i32:
+            count = builder.before(call).intrinsic("llvm.smax", count, 0)
+        length = builder.before(call).multiply(builder.word(count), length)
+    yield Transfer(call, pointer, length, True)
 
 
 def _of_string(builder: Builder, call: Value, row: Row, *, appends: bool) -> Iterator[Transfer]:

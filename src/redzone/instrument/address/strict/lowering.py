@@ -2,19 +2,22 @@
 
 For a small constant offset, the usual check is widened to take in the base: a red zone between
 the two then shows. Any other offset is tested against the base's shadow, and if that cannot vouch
-for it the runtime looks the object up.
+for it the runtime looks the object up. A loop keeps the answer, for a base that it does not change.
 """
 
-from redzone.abi.address import SiteKind
+from redzone.abi.address import MEMBER_NUMBER_BITS, VARIABLE_NOTE_SIZE, SiteKind
 from redzone.analysis.addresses import Address
 from redzone.analysis.steps import MARKED_WRITE, Access, Body
+from redzone.instrument.address import x86_64
 from redzone.instrument.address.notes import Member, Variable
 from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.strict import members
+from redzone.instrument.address.strict.carrying import Bounds, pack
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.source import location_of
 from redzone.llvm import Kind, Opcode, Value
 
+_PAGE = 4096
 _SMALLEST_RED_ZONE = 16
 _MOST_STEPS = 24
 
@@ -53,11 +56,54 @@ def _origin(body: Body, address: Address) -> Value:
     return origins.pop() if jumps and len(origins) == 1 and not pending else address.base
 
 
-def emit_derived(unit: Unit, access: Access, origin: Value) -> None:
+def emit_derived(unit: Unit, body: Body, origins: dict[Access, Value]) -> list[Value]:
+    """Returns the locals that it has added."""
+    extents: dict[tuple[int, Value], Value] = {}
+    for access, origin in origins.items():
+        before_loop = _before_outermost_loop(body, access, origin)
+        if access.size > WIDEST_CHECK:
+            unit.builder.before(access.instruction, location_of(access))
+            _check_in_runtime(unit, origin, access.instruction)
+        elif before_loop is None or not isinstance(unit.assembly, x86_64.Assembly):
+            _check_against_shadow(unit, access, origin)
+        else:
+            if (before_loop, origin) not in extents:
+                extents[before_loop, origin] = _start_extent(unit, body, before_loop, origin)
+            unit.builder.before(access.instruction, location_of(access))
+            member = [Member(0, access.size, access.is_write)]
+            learning, fixed = (
+                unit.notes.site(k, member) for k in (SiteKind.LEARNING, SiteKind.FIXED)
+            )
+            unit.assembly.check_extent(extents[before_loop, origin], access.pointer, learning)
+            unit.assembly.check_fixed(
+                access.pointer, access.size, fixed, seems_aligned=access.size >= 4
+            )
+    return [*extents.values()]
+
+
+def _before_outermost_loop(body: Body, access: Access, origin: Value) -> int | None:
+    """Of those around the access that do not change its origin."""
+    graph, found = body.graph, None
+    defined_in = graph.number.get(origin.block) if origin.opcode else None
+    for loop in graph.loops_around(access.block):
+        if defined_in in loop.blocks:
+            break
+        found = found if (preheader := graph.preheader(loop)) is None else preheader
+    return found
+
+
+def _start_extent(unit: Unit, body: Body, block: int, origin: Value) -> Value:
+    """A `struct rz_extent` that knows of no byte yet."""
+    builder = unit.builder.before(body.graph.blocks[0].first)
+    extent = builder.allocate(unit.module.pointer.array_of(3), 8)
+    builder.before(body.graph.blocks[block].terminator)
+    for offset in (0, 8, 16):
+        builder.store(origin, builder.offset(extent, offset), is_volatile=True)
+    return extent
+
+
+def _check_against_shadow(unit: Unit, access: Access, origin: Value) -> None:
     builder = unit.builder.before(access.instruction, location_of(access))
-    if access.size > WIDEST_CHECK:
-        _check_in_runtime(unit, origin, access.instruction)
-        return
     if origin == access.address.base:
         offset = builder.total(access.address.terms, access.address.offset)
     else:
@@ -67,6 +113,12 @@ def emit_derived(unit: Unit, access: Access, origin: Value) -> None:
 
 
 def emit_other_markers(unit: Unit, body: Body) -> None:
+    for access in body.accesses if body.markers else ():
+        if access.instruction in body.markers and not access.is_write and _is_null(unit, access):
+            # The program's own load is gone if nothing uses its value.
+            unit.builder.before(access.instruction).load(
+                unit.module.i8, access.pointer, is_volatile=True
+            )
     for marker in body.other_markers:
         unit.builder.before(marker)
         if body.name_of(marker.callee) == members.MARKER:
@@ -76,28 +128,47 @@ def emit_other_markers(unit: Unit, body: Body) -> None:
             _check_in_runtime(unit, origin if _may_be_object(origin) else marker.operand(0), marker)
 
 
+def _is_null(unit: Unit, access: Access) -> bool:
+    base, terms, offset = access.address
+    is_number = base.operator == Opcode.INT_TO_PTR
+    start = base.operand(0).integer if is_number else 0 if base == unit.module.null else None
+    return start is not None and not terms and 0 <= start + offset < _PAGE
+
+
 def _check_in_runtime(unit: Unit, origin: Value, marker: Value) -> None:
     is_write = unit.module.constant(unit.module.i32, marker.callee.name == MARKED_WRITE)
     unit.runtime.call(unit.builder, "check_derived", origin, *marker.arguments(), is_write)
 
 
 def _check_member(unit: Unit, marker: Value) -> None:
-    if members.is_settled(marker, unit.arrays):
+    if unit.arrays.is_settled(marker):
         return
     module, builder = unit.module, unit.builder
-    start, offset, length, number = marker.arguments()
-    name, size, is_written = unit.arrays[number.integer or 0]
-    variable = unit.notes.variable(Variable(0, size, name, 0))
-    if 0 < (fixed := length.integer or 0) <= size < 2**31:
-        site = unit.notes.site(
-            SiteKind.MEMBER_BOUNDS, [Member(0, fixed, is_written)], variable=variable
-        )
-        unit.assembly.check_bounds(
-            start, offset, module.constant(module.i64, size - fixed + 1), site
-        )
+    pointer, offset, length, number, use = marker.arguments()
+    is_write, fixed = use.integer != members.Use.READ, length.integer or 0
+    if number.integer is None:
+        notes, limits = unit.member_tables
+        limit = builder.load(module.i64, builder.offset(limits, builder.multiply(number, 8)))
     else:
-        note, is_write = (
-            module.address_in(unit.notes.symbol, variable),
-            module.constant(module.i32, is_written),
+        array = unit.arrays.arrays[number.integer]
+        notes = unit.notes.variable(Variable(0, array.size, array.name, 0))
+        limit = module.constant(module.i64, array.limit << MEMBER_NUMBER_BITS)
+    if not 0 < fixed < 2**31:
+        note = module.address_in(unit.notes.symbol, notes)
+        if number.integer is None:
+            note = builder.offset(note, builder.multiply(number, VARIABLE_NOTE_SIZE))
+        limit = builder.binary(Opcode.LSHR, limit, MEMBER_NUMBER_BITS)
+        writes = module.constant(module.i32, is_write)
+        unit.runtime.call(builder, "check_member", pointer, offset, length, limit, writes, note)
+        return
+    if number.integer is None:
+        kind, offset = SiteKind.CARRIED_BOUNDS, pack(builder, Bounds(offset, number))
+        if fixed > 1:
+            limit = builder.intrinsic("llvm.usub.sat", limit, fixed - 1 << MEMBER_NUMBER_BITS)
+    else:
+        kind, limit = (
+            SiteKind.MEMBER_BOUNDS,
+            module.constant(module.i64, max(array.limit - fixed + 1, 0)),
         )
-        unit.runtime.call(builder, "check_member", start, offset, length, is_write, note)
+    site = unit.notes.site(kind, [Member(0, fixed, is_write)], variable=notes)
+    unit.assembly.check_bounds(pointer, offset, limit, site)

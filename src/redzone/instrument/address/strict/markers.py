@@ -6,7 +6,9 @@ from redzone.analysis.addresses import is_inside
 from redzone.analysis.scopes import Scopes
 from redzone.analysis.steps import MARKED_READ, MARKED_WRITE, Access, Body
 from redzone.instrument.address.strict import exemption, members
+from redzone.instrument.address.strict.carrying import Bounds, Carrier
 from redzone.instrument.address.strict.copies import Transfer, transfers_of
+from redzone.instrument.address.strict.members import Members, Use
 from redzone.instrument.markers import declare_identity, declare_marker, optimise_around
 from redzone.instrument.options import AddressOptions
 from redzone.llvm import Builder, Function, Global, Kind, Module, Opcode, Value
@@ -14,51 +16,57 @@ from redzone.llvm import Builder, Function, Global, Kind, Module, Opcode, Value
 Bodies = Callable[[Module], list[Body]]
 
 
-def mark(module: Module, bodies_of: Bodies, options: AddressOptions) -> list[members.Array]:
+def mark(module: Module, bodies_of: Bodies, options: AddressOptions) -> Members:
     """Returns the array members that markers refer to by number."""
-    functions = [body.function for body in bodies_of(module)]
-    exempt = [
-        f
-        for f in module.functions()
-        if exemption.take_verdict(module, f, keeps_checks=options.keeps_pointer_checks)
-        and f.has("sanitize_address")
-    ]
-    _run_on(module, functions, "function(mem2reg)")  # so that pointers show where they came from
     builder = Builder(module)
     rebase = declare_identity(module, exemption.REBASE)
+    exempt = []
+    for function in module.functions():
+        is_exempt = exemption.take_verdict(
+            module, function, keeps_checks=options.keeps_pointer_checks
+        )
+        if is_exempt and function.has("sanitize_address"):
+            exempt.append(function)
+        if not function.is_declaration:  # or an access through null would vanish with its path
+            function.add(module.attribute("null_pointer_is_valid"))
     for function in exempt:
         exemption.rebase_arithmetic(builder, function, rebase)
 
-    arrays: list[members.Array] = []
+    arrays, bodies = Members(module, options.whole_globals), bodies_of(module)
+    carrier = Carrier(module, bodies, arrays)
+    for body in bodies:
+        copies = [*transfers_of(builder, body)]
+        for transfer in (*(_as_transfer(module, a) for a in body.accesses), *copies):
+            _mark_members(builder, body, transfer, arrays, carrier)
+        for transfer in copies:
+            _mark_transfer(builder, transfer)
+    carrier.finish()
+
+    functions = [body.function for body in bodies]
+    _run_on(module, functions, "function(mem2reg)")  # so that pointers show where they came from
     for body in bodies_of(module):
         scopes = Scopes(body)
-        settled = {a for a in body.accesses if _is_settled(body, scopes, a)}
-        fixed = [
-            (
-                Transfer(a.instruction, a.pointer, module.constant(module.i64, a.size), a.is_write),
-                a in settled,
-            )
-            for a in body.accesses
-        ]
-        for transfer, is_settled in (*fixed, *((t, False) for t in transfers_of(builder, body))):
-            if not is_settled:
-                _mark_transfer(builder, transfer)
-            for array, start, offset in members.enclosing(builder, body, transfer):
-                number = module.constant(module.i64, len(arrays))
-                arrays.append(array)
-                _call_marker(builder, members.MARKER, start, offset, transfer.length, number)
+        for access in body.accesses:
+            if access.instruction not in body.markers and not _is_settled(body, scopes, access):
+                _mark_transfer(builder, _as_transfer(module, access))
+        _drop_settled_members(body, arrays)
+    for marker in filter(None, map(module.function, (MARKED_READ, MARKED_WRITE))):
+        for call in marker.users():
+            for step in members.root_of(call.operand(0))[1]:
+                if step.opcode:  # out of bounds, `inbounds` would make the address poison
+                    step.drop_promises()
     _run_on(module, functions, "function(dce)")
     return arrays
 
 
 def optimise_marked(
-    module: Module,
-    arrays: list[members.Array],
-    bodies_of: Bodies,
-    optimise: Callable[[Module], Module],
+    module: Module, arrays: Members, bodies_of: Bodies, optimise: Callable[[Module], Module]
 ) -> Module:
     def drop_settled(optimised: Module) -> int:
-        return sum(_drop_settled(body, arrays) for body in bodies_of(optimised))
+        return sum(
+            _drop_settled_accesses(body) + _drop_settled_members(body, arrays)
+            for body in bodies_of(optimised)
+        )
 
     return optimise_around(module, optimise, drop_settled)
 
@@ -83,11 +91,44 @@ def _run_on(module: Module, functions: list[Function], pipeline: str) -> None:
         function.add(module.attribute("optnone"))
 
 
+def _as_transfer(module: Module, access: Access) -> Transfer:
+    length = module.constant(module.i64, access.size)
+    return Transfer(access.instruction, access.pointer, length, access.is_write)
+
+
+def _mark_members(
+    builder: Builder, body: Body, transfer: Transfer, arrays: Members, carrier: Carrier
+) -> None:
+    module, (instruction, pointer, length, is_write) = builder.module, transfer
+    if pointer.opcode == Opcode.ALLOCA or _is_struct_as_value(module, transfer):
+        return
+    found = [*filter(None, [carrier.bounds_of(body, pointer, instruction)])]
+    for selection in arrays.selections(body, pointer):
+        if way := members.distance(body, selection.start, pointer):
+            number = module.constant(module.i64, arrays.number_of(selection))
+            found.append(Bounds(builder.before(instruction).total(way.terms, way.offset), number))
+    for offset, number in found:
+        use = Use.CLEAR if _clears(body, instruction) else Use.WRITE if is_write else Use.READ
+        arguments = pointer, offset, length, number, module.constant(module.i64, use)
+        _call_marker(builder.before(instruction), members.MARKER, *arguments)
+
+
+def _is_struct_as_value(module: Module, transfer: Transfer) -> bool:
+    """A global struct is assigned, passed and returned with no `&` in the source."""
+    variable = Global(transfer.pointer)
+    return variable.kind == Kind.GLOBAL_VARIABLE and (
+        transfer.instruction.opcode in (Opcode.LOAD, Opcode.STORE)
+        or not variable.value_type.is_sized
+        or transfer.length.integer == module.size_of(variable.value_type)
+    )
+
+
+def _clears(body: Body, call: Value) -> bool:
+    name = body.name_of(call.callee) if call.opcode == Opcode.CALL else ""
+    return "bzero" in name or ("memset" in name and call.operand(1).integer == 0)
+
+
 def _mark_transfer(builder: Builder, transfer: Transfer) -> None:
-    step = transfer.pointer
-    while step.opcode == Opcode.GEP:  # out of bounds, `inbounds` would make the address poison
-        step.drop_promises()
-        step = step.operand(0)
     builder.before(transfer.instruction)
     _call_marker(
         builder,
@@ -119,18 +160,18 @@ def _is_settled(body: Body, scopes: Scopes, access: Access) -> bool:
     )
 
 
-def _drop_settled(body: Body, arrays: list[members.Array]) -> int:
+def _drop_settled_accesses(body: Body) -> int:
     scopes = Scopes(body)
-    settled = [
-        a.instruction
-        for a in body.accesses
-        if a.instruction in body.markers and _is_settled(body, scopes, a)
-    ]
-    settled += [
-        call
-        for call in body.other_markers
-        if body.name_of(call.callee) == members.MARKER and members.is_settled(call, arrays)
-    ]
-    for call in settled:
+    marked = (access for access in body.accesses if access.instruction in body.markers)
+    return _erase([a.instruction for a in marked if _is_settled(body, scopes, a)])
+
+
+def _drop_settled_members(body: Body, arrays: Members) -> int:
+    marked = (call for call in body.other_markers if body.name_of(call.callee) == members.MARKER)
+    return _erase([call for call in marked if arrays.is_settled(call)])
+
+
+def _erase(calls: list[Value]) -> int:
+    for call in calls:
         call.erase()
-    return len(settled)
+    return len(calls)

@@ -178,14 +178,23 @@ RZ_INLINE bool derived_access_holds(uintptr_t base, uintptr_t address, size_t si
   size_t distance = base < address ? address - base : base - address;
   if (distance <= RZ_REACH && rz_shadow_valid_prefix(rz_min(base, address), distance) == distance)
     return true;
-  struct rz_range access = {address, address + size};
-  if (!rz_in_heap(base))
-    return rz_surely_stays_in_variable(base, access);
-  // A pointer just past a block may lie in the next slot.
-  if (rz_in_small_span(base - 1))
-    return rz_stays_in(rz_block_range(rz_small_block_at(base - 1)), base, access);
-  return rz_stays_in(rz_spans[rz_units[rz_unit_of(base)].first].block, base, access);
+  return rz_stays_in(rz_object_near(base), base, (struct rz_range){address, address + size});
 }
+
+// What a loop has learnt of the object that `base` points into.
+struct rz_extent {
+  uintptr_t base;
+  struct rz_range range;
+};
+
+RZ_INLINE bool learn_extent(struct rz_extent *extent, uintptr_t address) {
+  struct rz_range object = rz_object_near(extent->base);
+  bool is_known = rz_range_reaches(object, extent->base);
+  extent->range = is_known ? object : (struct rz_range){0, UINTPTR_MAX};
+  return rz_range_has(extent->range, address);
+}
+
+RZ_INLINE size_t member_number(uintptr_t bounds) { return bounds % (1 << RZ_MEMBER_NUMBER_BITS); }
 
 __attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *site,
                                                        uintptr_t address, uintptr_t extra) {
@@ -199,6 +208,10 @@ __attribute__((preserve_all, used)) bool rz_site_holds(const struct rz_site *sit
   case RZ_SITE_KIND_DERIVED:
     return rz_has_shadow(address + extra) &&
            derived_access_holds(address, address + extra, site->extent);
+  case RZ_SITE_KIND_LEARNING:
+    return learn_extent((struct rz_extent *)address, extra);
+  case RZ_SITE_KIND_CARRIED_BOUNDS:
+    return !member_number(extra);
   case RZ_SITE_KIND_OVERLAP:
     return extra + site->extent == 0; // a copy onto itself
   default:
@@ -306,9 +319,17 @@ __attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t 
   case RZ_SITE_KIND_DERIVED:
     check_derived(address, member_access(site->members, address + extra));
     break;
+  case RZ_SITE_KIND_LEARNING:
+    check_derived(((struct rz_extent *)address)->base, member_access(site->members, extra));
+    break;
   case RZ_SITE_KIND_MEMBER_BOUNDS:
-    report_outside_member(address, rz_follow(&site->variable),
-                          member_access(site->members, address + extra));
+    report_outside_member(address - extra, rz_follow(&site->variable),
+                          member_access(site->members, address));
+    break;
+  case RZ_SITE_KIND_CARRIED_BOUNDS:
+    report_outside_member(address - ((intptr_t)extra >> RZ_MEMBER_NUMBER_BITS),
+                          (struct rz_variable *)rz_follow(&site->variable) + member_number(extra),
+                          member_access(site->members, address));
     break;
   case RZ_SITE_KIND_OVERLAP:
     rz_libc_apart("memcpy", address, site->extent, address - extra - site->extent, site->extent);
@@ -327,11 +348,15 @@ RZ_EXPORT void __redzone_check_derived(uintptr_t base, uintptr_t begin, size_t s
     check_derived(base, (struct access){begin, size, is_write, NULL, NULL});
 }
 
-RZ_EXPORT void __redzone_check_member(uintptr_t start, size_t offset, size_t size, int is_write,
-                                      const struct rz_variable *member) {
-  if (size && (offset > member->size || size > member->size - offset))
-    report_outside_member(start, member,
-                          (struct access){start + offset, size, is_write, NULL, NULL});
+// See instrument/address/strict/carrying.py.
+RZ_EXPORT RZ_THREAD_LOCAL uint64_t __redzone_carried_bounds[RZ_CARRIED_PARAMETERS];
+
+// A member with no size stands for none.
+RZ_EXPORT void __redzone_check_member(uintptr_t begin, size_t offset, size_t size, size_t limit,
+                                      int is_write, const struct rz_variable *member) {
+  if (size && (offset > limit || size > limit - offset) && member->size)
+    report_outside_member(begin - offset, member,
+                          (struct access){begin, size, is_write, NULL, NULL});
 }
 
 // For accesses that are too wide for an inline check.

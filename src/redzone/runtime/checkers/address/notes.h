@@ -23,6 +23,7 @@ struct rz_variable {
   uint64_t size;
   rz_link name, place;
 };
+_Static_assert(sizeof(struct rz_variable) == RZ_VARIABLE_NOTE_SIZE, "the pass indexes them");
 
 // One of the accesses that a check stands for. Without a `place`, it is at the check itself.
 struct rz_member {

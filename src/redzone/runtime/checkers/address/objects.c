@@ -2,10 +2,9 @@
 
 #include "checkers/address/frames.h"
 #include "checkers/address/globals.h"
-#include "heap/block.h"
 
-RZ_NOINLINE __attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintptr_t base,
-                                                                           struct rz_range access) {
+RZ_NOINLINE __attribute__((preserve_all)) void rz_find_variable_near(uintptr_t base,
+                                                                     struct rz_range *range) {
   struct rz_cached_variable found = rz_frames_variable_near(base);
   if (!found.range.end)
     found = rz_globals_variable_before(base);
@@ -22,7 +21,7 @@ RZ_NOINLINE __attribute__((preserve_all)) bool rz_surely_stays_in_variable(uintp
     atomic_signal_fence(memory_order_seq_cst);
     entry->range = found.range;
   }
-  return rz_stays_in(found.range, base, access);
+  *range = found.range;
 }
 
 struct rz_object rz_object_at(uintptr_t address) {
