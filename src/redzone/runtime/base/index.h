@@ -23,10 +23,13 @@ uint32_t rz_index_find(rz_index *index, uint64_t hash);
 // `id` must not be 0.
 void rz_index_add(rz_index *index, uint64_t hash, uint32_t id);
 
-// Like rz_index_find, but it looks only in the likeliest entry.
+// Like rz_index_find, but it looks only in the two likeliest entries, and chooses with no branch.
 RZ_INLINE uint32_t rz_index_peek(rz_index *index, uint64_t hash) {
   struct rz_index_table *table = RZ_LOAD(*index);
-  uint64_t entry = RZ_LOAD(table->entries[hash >> table->shift]);
+  _Atomic uint64_t *entries = &table->entries[hash >> table->shift];
+  uint64_t first = RZ_LOAD(entries[0]);
+  uint64_t second = RZ_LOAD(entries[1]);
+  uint64_t entry = __builtin_unpredictable(first >> 32 == (uint32_t)hash) ? first : second;
   return RZ_LIKELY(entry >> 32 == (uint32_t)hash) ? entry : 0;
 }
 

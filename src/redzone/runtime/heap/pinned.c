@@ -12,7 +12,9 @@ enum {
 };
 
 // Stale words alone seldom pin so much. After a sweep that finds more, no span waits.
+// One word can pin a large block, so no span counts for more than a part.
 #define MANY_PINNED (6 * RZ_MIB)
+#define MOST_COUNTED_OF_SPAN (MANY_PINNED / 16)
 #define HASTY_STEP (4 * RZ_MIB / RZ_UNIT)
 #define HASTY_LAG (RZ_MIB / RZ_UNIT) // the latest spans are still being filled
 
@@ -112,7 +114,7 @@ void rz_pinned_begin_sweep(void) {
 
 void rz_pinned_outlast_sweep(struct rz_span *span) {
   if (!span->decommitted_at || !span->sweeps_outlasted)
-    pinning.pinned_bytes += span->units * RZ_UNIT;
+    pinning.pinned_bytes += rz_min(span->units * RZ_UNIT, MOST_COUNTED_OF_SPAN);
   span->sweeps_outlasted += span->sweeps_outlasted < SWEEPS_BEFORE_DECOMMIT;
   if (!span->decommitted_at) {
     // The headers of a guarded span may be unreadable.

@@ -12,10 +12,12 @@ static size_t pages_in(struct rz_range range) {
   return (rz_align_up(range.end, RZ_PAGE) - rz_align_down(range.begin, RZ_PAGE)) / RZ_PAGE;
 }
 
-bool rz_is_hardly_touched(struct rz_range pages) {
-  for (size_t quarter = 1; quarter < 4; quarter++) {
-    uintptr_t page = pages.begin + pages_in(pages) * quarter / 4 * RZ_PAGE;
-    if (!rz_is_blank((struct rz_range){page, page + RZ_PAGE}))
+bool rz_is_hardly_touched(struct rz_range units) {
+  enum { SAMPLES = 8 };
+  for (size_t i = 0; i < SAMPLES; i++) {
+    size_t offset = rz_align_down((units.end - units.begin) * i / SAMPLES, RZ_UNIT);
+    uintptr_t end = units.begin + offset + RZ_UNIT;
+    if (!rz_is_blank((struct rz_range){end - RZ_PAGE, end}))
       return false;
   }
   return true;

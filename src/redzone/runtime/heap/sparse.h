@@ -32,8 +32,8 @@ RZ_INLINE bool rz_is_blank(struct rz_range words) {
   return true;
 }
 
-// By a sample of three pages.
-bool rz_is_hardly_touched(struct rz_range pages);
+// By a sample of the last pages of units, which the filling of a new block leaves alone.
+bool rz_is_hardly_touched(struct rz_range units);
 
 void rz_sparse_scan(struct rz_sparse_reader *reader, struct rz_range range,
                     enum rz_memory_risk risk);

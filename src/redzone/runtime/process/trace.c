@@ -42,29 +42,18 @@ static void append_linked_frames(struct stored_trace *trace, const struct rz_fra
     trace->pcs[trace->depth++] = frame->pc;
 }
 
-static RZ_PRESERVE_ALL rz_trace_id find_or_store_trace(uint64_t hash,
-                                                       const struct rz_frame_link *frame,
-                                                       size_t depth) {
-  rz_trace_id id = rz_index_find(&traces_by_hash, hash);
-  if (id)
-    return id;
-  id = new_trace(depth);
-  if (id) {
-    append_linked_frames(stored_trace(id), frame, depth);
-    rz_index_add(&traces_by_hash, hash, id);
-  }
-  return id;
-}
-
 struct hashed_frames {
   uint64_t hash;
   size_t depth;
 };
 
+enum { USUAL_DEPTH = 16 };
+
 RZ_INLINE struct hashed_frames hash_linked_frames(uint64_t hash, const struct rz_frame_link *first,
                                                   uintptr_t limit, size_t greatest) {
   size_t readable = limit - sizeof(struct rz_frame_link) - (uintptr_t)first;
   size_t depth = 0;
+#pragma clang loop unroll_count(USUAL_DEPTH)
   for (const struct rz_frame_link *frame = first;
        depth < greatest && (uintptr_t)frame - (uintptr_t)first <= readable;
        frame = frame->caller, depth++)
@@ -72,10 +61,29 @@ RZ_INLINE struct hashed_frames hash_linked_frames(uint64_t hash, const struct rz
   return (struct hashed_frames){rz_hash_finish(hash), depth};
 }
 
-RZ_ALWAYS_INLINE rz_trace_id rz_trace_capture(const void *first, uintptr_t limit) {
+static RZ_NOINLINE rz_trace_id find_or_store_trace(const struct rz_frame_link *first,
+                                                   uintptr_t limit) {
   struct hashed_frames frames = hash_linked_frames(0, first, limit, rz_options.malloc_context_size);
-  rz_trace_id id = rz_index_peek(&traces_by_hash, frames.hash);
-  return RZ_LIKELY(id) ? id : find_or_store_trace(frames.hash, first, frames.depth);
+  rz_trace_id id = rz_index_find(&traces_by_hash, frames.hash);
+  if (id)
+    return id;
+  id = new_trace(frames.depth);
+  if (id) {
+    append_linked_frames(stored_trace(id), first, frames.depth);
+    rz_index_add(&traces_by_hash, frames.hash, id);
+  }
+  return id;
+}
+
+// A walk to a constant depth need not count, which saves a third of its instructions.
+RZ_ALWAYS_INLINE rz_trace_id rz_trace_capture(const void *first, uintptr_t limit) {
+  if (RZ_LIKELY(rz_options.malloc_context_size == USUAL_DEPTH)) {
+    uint64_t hash = hash_linked_frames(0, first, limit, USUAL_DEPTH).hash;
+    rz_trace_id id = rz_index_peek(&traces_by_hash, hash);
+    if (RZ_LIKELY(id))
+      return id;
+  }
+  return find_or_store_trace(first, limit);
 }
 
 // The walk from a library's frame to the first of the program's own.
@@ -124,7 +132,8 @@ rz_trace_id rz_trace_to_own_code(const void *first, uintptr_t limit) {
   size_t greatest = goes_on ? rz_min(context - 1, RZ_TRACE_LIMIT - walk.depth) : 0;
   struct hashed_frames callers = hash_linked_frames(walk.hash, rest, walk.state.limit, greatest);
 
-  rz_trace_id id = rz_index_find(&traces_by_hash, callers.hash);
+  rz_trace_id id = rz_index_peek(&traces_by_hash, callers.hash)
+                       ?: rz_index_find(&traces_by_hash, callers.hash);
   if (id)
     return id;
   id = new_trace(walk.depth + callers.depth);
