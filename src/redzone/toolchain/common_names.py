@@ -27,6 +27,7 @@ _PREFIX = "__redzone_libc_"
 _PARTS_OF_LIBC = ("libc.so.6", "libpthread.so.0", "librt.so.1", "libdl.so.2")
 _OF_THE_SYSTEM = re.compile(r"lib(c|m|pthread|rt|dl|util|resolv|anl|gcc_s|stdc\+\+)\.so")
 _NAMES, _STUBS, _SCRIPT = "names", "stubs.o", "versions"
+_AS_RUNTIME_CODE = '.section redzone_text, "ax", @progbits; .p2align 2'
 _NO_EXECUTABLE_STACK = '.section .note.GNU-stack, "", @progbits\n'
 
 Clang = Callable[..., str]  # runs it, and gives its output
@@ -112,6 +113,7 @@ def _taken_by(library: Path, ours: set[str]) -> set[str]:
 def _assemble(symbols: list[str], machine: str, folder: Path, clang: Clang) -> None:
     is_arm = machine == AARCH64
     lines = [] if is_arm else ["#include <cet.h>"]
+    lines.append(_AS_RUNTIME_CODE)
     for symbol in symbols:
         name = symbol.partition("@")[0]
         jump = f"b {_PREFIX}{name}" if is_arm else f"_CET_ENDBR; jmp {_PREFIX}{name}"

@@ -30,10 +30,14 @@ RZ_INTERCEPT(int, __libc_start_main, main_function *main, int count, char **argu
   return RZ_REAL(__libc_start_main)(run_main, count, arguments, init, fini, loader_fini, stack_end);
 }
 
-RZ_INTERCEPT(void, exit, int status) {
-  rz_stack_top_save(&exit_top);
+static RZ_NOINLINE void announce_exit_call(void) {
   rz_ensure_ready();
   rz_on_exit_called();
+}
+
+RZ_INTERCEPT(void, exit, int status) {
+  rz_stack_top_save(&exit_top);
+  announce_exit_call();
   RZ_REAL(exit)(status);
 }
 

@@ -304,6 +304,8 @@ static void retire_large(struct rz_thread *thread, struct rz_block block, rz_tra
   size_t size = block.slot.end - block.slot.begin;
   if (size >= RELEASE_FROM)
     rz_release_pages(block.slot);
+  if (!RZ_HEAP_QUARANTINE && RZ_HEAP_TRACES_FREES)
+    RZ_STORE(rz_latest_large_free, block.begin);
   retire_block(thread, block, trace, weight_of_large(size));
 }
 

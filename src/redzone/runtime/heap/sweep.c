@@ -17,6 +17,7 @@
 enum { SPAN_COST = 256, SPARING_COST = 128 };
 
 _Atomic uint8_t rz_freed_state = RZ_SLOT_FREED_EVEN;
+atomic_uintptr_t rz_latest_large_free;
 static atomic_size_t allocated_since_sweep, freed_since_sweep, decommitted_since_sweep;
 static atomic_size_t last_sweep_cost;
 static atomic_size_t least_between_sweeps = LEAST_BETWEEN_SWEEPS;
@@ -207,8 +208,10 @@ static void sweep(void) {
   atomic_store(&rz_freed_state, other_generation(generation));
   allocated_since_sweep = freed_since_sweep = decommitted_since_sweep = 0;
   // Without a quarantine, all that a sweep reads is the states of the slots.
-  if (!RZ_HEAP_QUARANTINE)
+  if (!RZ_HEAP_QUARANTINE) {
     last_sweep_cost = rz_units_used * RZ_UNIT / 8;
+    retain_block(atomic_exchange(&rz_latest_large_free, 0));
+  }
   size_t held_back = RZ_HEAP_QUARANTINE ? bytes_held_back(retain_what_is_pointed_to()) : 0;
   release_generation(generation, held_back);
   last_sweep_was_partial = held_back;

@@ -12,6 +12,10 @@
 // The state that a block takes when it is freed. Each sweep switches it to the other generation.
 extern _Atomic uint8_t rz_freed_state;
 
+// A large block can make a sweep due by itself. Where there is no quarantine it outlasts that one,
+// so that a report can still name it.
+extern atomic_uintptr_t rz_latest_large_free;
+
 // Threads report what they have allocated and freed once it adds up to this.
 #define RZ_REPORTING_BATCH (64 * RZ_KIB)
 void rz_sweep_account(struct rz_heap_thread *cache);

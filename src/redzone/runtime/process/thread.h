@@ -105,6 +105,7 @@ struct rz_stack_top {
   struct rz_registers registers;
 };
 
+// The caller's frame is scanned, so it must have no buffer in which stale words could lie.
 RZ_INLINE void rz_stack_top_save(struct rz_stack_top *top) {
   rz_registers_save(&top->registers);
   top->sp = rz_stack_pointer();

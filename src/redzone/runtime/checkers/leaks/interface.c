@@ -14,7 +14,7 @@ void leaks_on_option_variables(char **environment) {
   rz_options_parse_variable(environment, "LSAN_OPTIONS");
 }
 
-static void fail_if_leaking(const struct rz_stack_top *top, bool is_exiting) {
+static RZ_NOINLINE void fail_if_leaking(const struct rz_stack_top *top, bool is_exiting) {
   static atomic_flag was_checked;
   if (!atomic_flag_test_and_set(&was_checked) && rz_leaks_report(top, is_exiting))
     rz_exit_as_failed();

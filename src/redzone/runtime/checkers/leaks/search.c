@@ -272,7 +272,7 @@ static void prepare_search(void) {
   rz_modules_near(getauxval(AT_BASE), note_loader, NULL);
 }
 
-bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
+RZ_NOINLINE bool rz_leaks_report(const struct rz_stack_top *top, bool is_exiting) {
   if (!rz_options.detect_leaks || is_configure_probe() ||
       (__lsan_is_turned_off && __lsan_is_turned_off()))
     return false;
