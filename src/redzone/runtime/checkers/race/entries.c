@@ -11,6 +11,10 @@ RZ_INLINE rz_cell without_bytes(rz_cell cell, unsigned bytes) { return cell & ~(
 
 // Puts it at its home. False if the cell that is there has nowhere to go.
 RZ_INLINE bool place_cell(rz_row row, rz_cell cell) {
+  if (rz_is_bytewise(row)) {
+    rz_store_bytewise(row, cell);
+    return true;
+  }
   _Atomic rz_cell *home = rz_home_in(row, rz_cell_bytes(cell));
   rz_cell occupant = rz_cell_load(home);
   if (rz_cell_bytes(occupant)) {
@@ -30,7 +34,10 @@ RZ_INLINE bool place_cell(rz_row row, rz_cell cell) {
 static RZ_PRESERVE_ALL bool lengthen(rz_thread_state *self, _Atomic rz_cell *at, rz_cell old,
                                      rz_cell cell, rz_cell stamp) {
   rz_row replaced = old & RZ_SPLIT ? old : 0;
-  rz_row row = rz_row_take(&self->rows, rz_row_order(replaced) + 1, replaced);
+  // What is accessed a byte at a time would soon outgrow a shorter row.
+  bool is_byte = rz_is_power_of_two(rz_cell_bytes(cell));
+  rz_row row =
+      rz_row_take(&self->rows, is_byte ? RZ_GREATEST_ORDER : rz_row_order(replaced) + 1, replaced);
   if (!row)
     return true;
   for (size_t i = 0; i < rz_entry_length(old); i++) {
@@ -59,6 +66,8 @@ RZ_INLINE rz_cell joined_cells(rz_thread_state *self, rz_cell old, rz_cell cell)
 
 // False if it needs a longer row.
 RZ_INLINE bool add_to_row(rz_thread_state *self, rz_row row, rz_cell cell) {
+  if (rz_is_bytewise(row))
+    return place_cell(row, cell);
   unsigned bytes = rz_cell_bytes(cell);
   _Atomic rz_cell *cells = rz_row_cells(row);
   _Atomic rz_cell *twin = NULL;
@@ -78,15 +87,10 @@ RZ_INLINE bool add_to_row(rz_thread_state *self, rz_row row, rz_cell cell) {
     rz_cell_store(twin, cell | (rz_same_origin(old, cell) ? old : 0));
     return true;
   }
-  bool is_longest = rz_row_order(row) == RZ_GREATEST_ORDER;
-  if (was_pushed_out && !is_longest && rz_cell_bytes(rz_cell_load(rz_home_in(row, bytes))) &&
+  if (was_pushed_out && rz_cell_bytes(rz_cell_load(rz_home_in(row, bytes))) &&
       ++self->collisions % COLLISIONS_PER_LENGTHENING == 0)
     return false;
-  if (place_cell(row, cell))
-    return true;
-  if (is_longest) // two threads were at the row at once, and have left a byte in two cells
-    rz_cell_store(rz_home_in(row, bytes), cell);
-  return is_longest;
+  return place_cell(row, cell);
 }
 
 // Whether all of it, but for the bytes of `cell`, happened before that.

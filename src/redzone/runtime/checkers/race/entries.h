@@ -2,7 +2,8 @@
 //
 // It is a cell for as long as one will do. After that it is split, and names a row of cells, no two
 // of which share a byte. A cell's home in its row follows from its first byte, so a field that is
-// accessed again and again finds its own cell at once.
+// accessed again and again finds its own cell at once. A row of the greatest length has a cell for
+// each byte, so it is written without a look, and a miss in the cache does not stall the program.
 //
 //   63        34 33   32 31               0
 //   |   epoch   |   1   |       row        |
@@ -31,6 +32,15 @@ RZ_INLINE _Atomic rz_cell *rz_home_in(rz_row row, unsigned bytes) {
   return rz_row_cells(row) + (__builtin_ctz(bytes) << rz_row_order(row) >> RZ_GREATEST_ORDER);
 }
 
+RZ_INLINE bool rz_is_bytewise(rz_row row) { return rz_row_order(row) == RZ_GREATEST_ORDER; }
+
+RZ_INLINE void rz_store_bytewise(rz_row row, rz_cell cell) {
+#pragma nounroll
+  for (unsigned bytes = rz_cell_bytes(cell); bytes; bytes &= bytes - 1)
+    rz_cell_store(rz_row_cells(row) + __builtin_ctz(bytes),
+                  (cell & ~(rz_cell)RZ_CELL_BYTES) | (bytes & -bytes));
+}
+
 // Whether it is one cell, of the epoch of `stamp`, and has all of `bytes`.
 RZ_INLINE bool rz_entry_covers(rz_cell entry, rz_cell stamp, unsigned bytes) {
   return (entry ^ stamp) >> 32 == 0 && !(bytes & ~entry);
@@ -50,10 +60,13 @@ RZ_INLINE bool rz_entry_replace(_Atomic rz_cell *at, rz_cell old, rz_cell new, b
 RZ_INLINE bool rz_entry_add_quickly(_Atomic rz_cell *at, rz_cell old, rz_cell cell, bool is_own) {
   if (old & RZ_SPLIT) {
     _Atomic rz_cell *home = rz_home_in(old, rz_cell_bytes(cell));
-    if (rz_cell_bytes(rz_cell_load(home)) != rz_cell_bytes(cell) ||
+    if ((!rz_is_bytewise(old) && rz_cell_bytes(rz_cell_load(home)) != rz_cell_bytes(cell)) ||
         !rz_entry_replace(at, old, (old & ~RZ_CELL_EPOCH) | (cell & RZ_CELL_EPOCH), is_own))
       return false;
-    rz_cell_store(home, cell);
+    if (rz_is_bytewise(old))
+      rz_store_bytewise(old, cell);
+    else
+      rz_cell_store(home, cell);
     return true;
   }
   if (rz_cell_bytes(old & ~cell)) {

@@ -91,8 +91,11 @@ RZ_PRESERVE_ALL rz_row rz_row_take(struct rz_row_cache *cache, unsigned order, r
   rz_row row = cache->first[order];
   if (!row)
     return 0;
-  cache->first[order] = *link_of(row);
+  rz_row next = cache->first[order] = *link_of(row);
   cache->count[order]--;
+  // Rows that have been given back lie all over the memory.
+  __builtin_prefetch(link_of(next), 1);
+  __builtin_prefetch(rz_row_cells(next), 1);
   *link_of(row) = replaced;
   for (size_t i = 0; i < rz_row_length(row); i++)
     rz_cell_store(rz_row_cells(row) + i, 0);
@@ -126,9 +129,13 @@ RZ_PRESERVE_ALL void rz_row_put_unused(struct rz_row_cache *cache, rz_row row) {
   put_one_row(cache, row);
 }
 
+// It waits for the next, so that its link is in the cache when it is read.
 RZ_PRESERVE_ALL void rz_row_put(struct rz_row_cache *cache, rz_row row) {
-  for (rz_row replaced; row; row = rz_row_order(replaced) < rz_row_order(row) ? replaced : 0) {
-    replaced = *link_of(row);
-    put_one_row(cache, row);
+  __builtin_prefetch(link_of(row), 1);
+  rz_row due = cache->waiting;
+  cache->waiting = row;
+  for (rz_row replaced; due; due = rz_row_order(replaced) < rz_row_order(due) ? replaced : 0) {
+    replaced = *link_of(due);
+    put_one_row(cache, due);
   }
 }

@@ -35,6 +35,7 @@ RZ_INLINE _Atomic rz_cell *rz_row_cells(rz_row row) {
 struct rz_row_cache {
   rz_row first[RZ_GREATEST_ORDER + 1];
   uint32_t count[RZ_GREATEST_ORDER + 1];
+  rz_row waiting; // given back, and in no list yet
 };
 
 // Its cells are vacant. Another thread may still be using the row that it is to replace, so that is
