@@ -1,5 +1,6 @@
 #include "checkers/race/filter.h"
 
+#include "base/real.h"
 #include "base/system.h"
 
 #define LIES_AT(field, distance) \
@@ -44,8 +45,7 @@ struct rz_filter *rz_filter_new(void) {
 }
 
 static RZ_NOINLINE void wipe_filter(struct rz_filter *filter) {
-  if (filter->mask)
-    rz_zero((uintptr_t)filter->entries, filter->mask + RZ_GRANULE);
+  rz_memset(filter->entries, 0, filter->mask + RZ_GRANULE);
   filter->salt = RZ_GRANULE; // with which no address matches an entry of 0
 }
 
@@ -53,9 +53,13 @@ void rz_filter_prepare(struct rz_filter *filter, size_t threads) {
   enum { THREADS_AT_EACH_WIDTH = 10, MOST_HALVINGS = 4 };
   size_t halvings = threads / THREADS_AT_EACH_WIDTH * 2;
   uint64_t mask = (RZ_WIDEST_WINDOW >> rz_min(halvings, MOST_HALVINGS)) - RZ_GRANULE;
-  if (mask != filter->mask)
-    wipe_filter(filter);
+  if (mask == filter->mask)
+    return;
+  rz_zero((uintptr_t)filter->entries, filter->mask + RZ_GRANULE);
+  filter->salt = RZ_GRANULE;
   filter->mask = mask;
+  if (threads > 1 && halvings < MOST_HALVINGS) // as in rz_pool_extend
+    wipe_filter(filter);
 }
 
 void rz_filter_use(const struct rz_filter *filter) {

@@ -37,6 +37,10 @@ void *rz_pool_extend(size_t size) {
   size_t offset = atomic_fetch_add(&pool_memory_used, rz_align_up(size, CACHE_LINE));
   if (offset + size > POOL_MEMORY)
     RZ_FAIL("what race mode knows of locks, atomics and shared data needs more than 256 GiB.");
+  // A page that is read before it is written takes two faults, and the second stops all processors.
+  volatile char *start = pool_memory + offset;
+  if (size <= RZ_PAGE)
+    start[0] = start[size - 1] = 0;
   return pool_memory + offset;
 }
 
