@@ -273,6 +273,7 @@ def test_thousand_live_threads():
     ],
 )
 @pytest.mark.one_of(r"\[.*")
+@pytest.mark.thinned(3)
 def test_hundred_thousand_threads_in_turn(step, note):
     text = f"""
         #include "races.h"
@@ -291,6 +292,23 @@ def test_hundred_thousand_threads_in_turn(step, note):
     done = run(build(text, "-O1"), REDZONE_FORMAT="json")
     assert [lines_of(finding) for finding in findings_in(done.stderr)] == [(8, 7)]
     assert re.findall(r"note: (.*?) without", done.stderr) == [note] * bool(note)
+
+
+def test_vast_mappings_take_little_memory():
+    text = """
+        #include <stdio.h>
+        #include <sys/mman.h>
+        #include <sys/resource.h>
+        int main(void) {
+          for (int i = 0; i < 200; i++)
+            if (mmap(0, 1L << 32, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED) return 1;
+          struct rusage usage;
+          getrusage(RUSAGE_SELF, &usage);
+          printf("%ld", usage.ru_minflt);
+        }
+    """
+    assert int(succeed(build(text)).stdout) < 10_000  # pages
 
 
 @pytest.mark.full

@@ -10,6 +10,7 @@
 
 // A vast range is seldom all used, and its pages' records would take memory at once.
 #define LONGEST_FILLED (256 * RZ_MIB)
+#define FILLED_OF_LONGER (256 * RZ_KIB)
 
 _Atomic(struct rz_chunk *) *rz_chunks;
 static atomic_size_t chunks_used;
@@ -92,7 +93,8 @@ RZ_ALWAYS_INLINE void rz_history_reset(struct rz_range range, rz_cell fill,
 RZ_NOINLINE void rz_history_reset_pages(struct rz_range pages, rz_cell fill,
                                         struct rz_row_cache *cache) {
   rz_history_reset(pages, 0, cache);
-  uintptr_t end = rz_min(pages.end, pages.begin + LONGEST_FILLED);
+  uintptr_t end =
+      pages.end - pages.begin > LONGEST_FILLED ? pages.begin + FILLED_OF_LONGER : pages.end;
   for (uintptr_t at = pages.begin; fill && at < end; at += RZ_PAGE)
     rz_cell_store(&rz_page_in(rz_chunk_for(at), at)->whole, fill);
 }

@@ -49,7 +49,7 @@ RZ_PRESERVE_ALL struct rz_chunk *rz_chunk_new(uintptr_t address);
 // last write. `cache` is as for rz_entries_reset.
 void rz_history_reset(struct rz_range range, rz_cell fill, struct rz_row_cache *cache);
 
-// The same for whole pages, at a cost for each page. Only the first 256 MiB get `fill`.
+// The same for whole pages, at a cost for each page. A vast range gets `fill` only at its start.
 void rz_history_reset_pages(struct rz_range pages, rz_cell fill, struct rz_row_cache *cache);
 
 // Forget every access, while other threads go on.
