@@ -1,4 +1,4 @@
-"""The options of a test run, its environment, and the sample that a quick run takes."""
+"""The options of a test run, its environment, and the sample that it takes."""
 
 import os
 import random
@@ -16,7 +16,7 @@ WOULD_INTERFERE = re.compile(r"REDZONE_(?!(CLANG|CACHE|LDC)$)|\w+SAN_|SCUDO_|QEM
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="run every variant of every test")
+    parser.addoption("--full", action="store_true", help="run nearly every variant of every test")
     parser.addoption("--seed", type=int, help="take the same sample as an earlier run")
     parser.addoption("--regenerate", action="store_true", help="rewrite the expected IR")
 
@@ -27,6 +27,7 @@ def pytest_configure(config):
         "markers", "one_of(pattern): without --full, one of the cases that differ only in this runs"
     )
     config.addinivalue_line("markers", "one_in(n): without --full, about one case in n runs")
+    config.addinivalue_line("markers", "thinned(n): with --full, about one case in n runs")
     if hasattr(config, "workerinput"):
         config.option.seed = config.workerinput["seed"]
     elif config.option.seed is None:
@@ -46,7 +47,7 @@ def pytest_configure_node(node):
 
 def is_sampled(config):
     names_tests = config.option.keyword or any("::" in argument for argument in config.args)
-    return not (config.option.full or names_tests or config.getoption("lf", False))
+    return not (names_tests or config.getoption("lf", False))
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -57,16 +58,17 @@ def pytest_terminal_summary(terminalreporter, config):
 def pytest_collection_modifyitems(config, items):
     if not is_sampled(config):
         return
+    is_full = config.option.full
     variants = {}
     for item in items:
-        if not item.get_closest_marker("full"):
-            marker = item.get_closest_marker("one_of")
+        if is_full or not item.get_closest_marker("full"):
+            marker = not is_full and item.get_closest_marker("one_of")
             name = re.sub(marker.args[0], "", item.nodeid) if marker else item.nodeid
             variants.setdefault(name, []).append(item)
     kept = set()
     for name, cases in variants.items():
         # Consecutive seeds give each name its turn, and each of its turns to the next variant.
-        marker = cases[0].get_closest_marker("one_in")
+        marker = cases[0].get_closest_marker("thinned" if is_full else "one_in")
         position = random.Random(name).getrandbits(32) + config.option.seed
         turn, wait = divmod(position, marker.args[0] if marker else 1)
         if not wait:

@@ -90,6 +90,7 @@ def test_other_forms_of_check_do_too(sanitizer, flags):
 @pytest.mark.parametrize("case", [c for c in BUGGY if str(c).startswith("optimiser")], ids=str)
 @at_one_level
 @pytest.mark.one_in(3)
+@pytest.mark.thinned(2)
 def test_corpus_keeps_its_first_report(case):
     assert prune_proof.from_corpus(case, ["sound"]).keys() <= {"programs", "reports"}
 

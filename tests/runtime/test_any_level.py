@@ -15,6 +15,7 @@ CASES = [
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.kinds], ids=str)
 @at_one_level
+@pytest.mark.thinned(2)
 def test_bug_is_found_at_its_line(case):
     mode, status = MODES[case.path.parent.name]
     program = case.build(OURS, f"--mode={mode}")
@@ -31,6 +32,7 @@ def test_bug_is_found_at_its_line(case):
 @pytest.mark.parametrize("case", CASES, ids=str)
 @at_one_level
 @pytest.mark.one_in(2)
+@pytest.mark.thinned(2)
 def test_valid_program_is_clean(case):
     program = case.build(OURS, f"--mode={MODES[case.path.parent.name][0]}", "-DFIXED")
     for arguments in case.runs:

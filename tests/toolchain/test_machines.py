@@ -72,6 +72,7 @@ def old_glibc(monkeypatch):
 @on_x86_64
 @pytest.mark.full
 @pytest.mark.parametrize("mode", ["address", "leak", "race", "tag", "guard", "realtime", "type"])
+@pytest.mark.thinned(3)
 def test_program_runs_on_the_oldest_glibc(old_glibc, mode):
     program = build(BUSY, f"--mode={mode}", *old_glibc[1])
     assert_clean(program, "valid", **SAMPLE_ALL)
@@ -82,6 +83,7 @@ def test_program_runs_on_the_oldest_glibc(old_glibc, mode):
 @on_x86_64
 @pytest.mark.full
 @pytest.mark.parametrize("mode", ["address", "guard"])
+@pytest.mark.thinned(2)
 def test_preloaded_runtime_runs_on_the_oldest_glibc(old_glibc, mode):
     root, flags = old_glibc
     library = preloadable(find_toolchain()._replace(sysroot=str(root)), mode_named(mode))

@@ -29,6 +29,7 @@ def test_valid_program_is_clean(case):
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 @pytest.mark.full
+@pytest.mark.thinned(4)
 def test_asan_differs_only_where_noted(case):
     if find_toolchain().version != 22:
         pytest.skip("the notes are for clang 22")

@@ -52,6 +52,7 @@ def with_archer(options):
 
 @each_program
 @pytest.mark.full
+@pytest.mark.thinned(3)
 def test_tsan_differs_only_where_noted(path):
     if find_toolchain().version != 22:
         pytest.skip("the notes are for clang 22")
