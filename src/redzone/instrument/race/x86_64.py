@@ -4,6 +4,7 @@ It looks the access up in the thread's filter, whose layout checkers/race/filter
 The operands are the address and the filter's entries. checkers/race/misses.c has the ways on.
 """
 
+from collections import Counter
 from functools import cache
 
 from redzone.abi.race import (
@@ -28,6 +29,11 @@ _LOCATE = f"leaq $0, %r11\nmovl {_MASK}($1), %r10d\nandl %r11d, %r10d\naddq {_SA
 
 
 _SIZES_WITH_ENTRIES = (1, 2, 4, 8)
+
+# LLVM's code generator takes time that is quadratic in the tests which share one register. So
+# further ones load the filter for themselves, in a way that it cannot merge.
+_MOST_SHARING_FILTER = 4000
+_LOAD_FILTER = "movq __redzone_filter@GOTTPOFF(%rip), $0\nmovq %fs:($0), $0"
 
 
 def _test(size: int, is_write: bool, is_aligned: bool) -> str:
@@ -61,6 +67,7 @@ class Assembly:
         self._byte_in_memory = module.type_attribute("elementtype", module.i8)
         self._defined = cache(self._define)
         self._declared = cache(self._declare)
+        self._tests: Counter[Value] = Counter()
 
     def _declare(self, entry: str) -> str:
         self._module.append_assembly(f".weak __redzone_{entry}")
@@ -85,5 +92,9 @@ class Assembly:
         self, filter_: Value, pointer: Value, size: int, is_write: bool, alignment: int
     ) -> None:
         code = self._defined(size, is_write, alignment >= min(size, GRANULE))
+        self._tests[filter_] += 1
+        if self._tests[filter_] > _MOST_SHARING_FILTER:
+            type_ = self._module.pointer.returned_from()
+            filter_ = self._builder.call_as(type_, self._module.assembly(type_, _LOAD_FILTER, "=r"))
         call = self._builder.call_as(self._type, code, pointer, filter_)
         call.add_to_call(self._byte_in_memory, 1)

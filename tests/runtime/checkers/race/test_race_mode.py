@@ -294,6 +294,18 @@ def test_hundred_thousand_threads_in_turn(step, note):
     assert re.findall(r"note: (.*?) without", done.stderr) == [note] * bool(note)
 
 
+def test_race_is_found_at_the_end_of_a_very_long_function():
+    text = f"""
+        #include "races.h"
+        volatile int own[4200], shared;
+        static void one(void) {{ {"".join(f"own[{i}] = 1; " for i in range(4200))}
+          shared = 1; next_turn(); }}
+        static void other(void) {{ wait_turn(1); shared = 2; }}
+        int main(void) {{ together(one, other); }}
+    """
+    assert lines_of(only_finding(build(text))) == (5, 4)
+
+
 def test_vast_mappings_take_little_memory():
     text = """
         #include <stdio.h>
