@@ -132,8 +132,8 @@ rz_trace_id rz_trace_to_own_code(const void *first, uintptr_t limit) {
   size_t greatest = goes_on ? rz_min(context - 1, RZ_TRACE_LIMIT - walk.depth) : 0;
   struct hashed_frames callers = hash_linked_frames(walk.hash, rest, walk.state.limit, greatest);
 
-  rz_trace_id id = rz_index_peek(&traces_by_hash, callers.hash)
-                       ?: rz_index_find(&traces_by_hash, callers.hash);
+  rz_trace_id id =
+      rz_index_peek(&traces_by_hash, callers.hash) ?: rz_index_find(&traces_by_hash, callers.hash);
   if (id)
     return id;
   id = new_trace(walk.depth + callers.depth);

@@ -3,49 +3,18 @@
 #include "checkers/race/horizon.h"
 #include "checkers/race/sites.h"
 
-// Two fields with one home push each other out, which is slow, while a longer row costs memory.
-// Lengthening at one collision in so many soon does so for those in use, and seldom for the rest.
-enum { COLLISIONS_PER_LENGTHENING = 16 };
-
-RZ_INLINE rz_cell without_bytes(rz_cell cell, unsigned bytes) { return cell & ~(rz_cell)bytes; }
-
-// Puts it at its home. False if the cell that is there has nowhere to go.
-RZ_INLINE bool place_cell(rz_row row, rz_cell cell) {
-  if (rz_is_bytewise(row)) {
-    rz_store_bytewise(row, cell);
-    return true;
-  }
-  _Atomic rz_cell *home = rz_home_in(row, rz_cell_bytes(cell));
-  rz_cell occupant = rz_cell_load(home);
-  if (rz_cell_bytes(occupant)) {
-    _Atomic rz_cell *other = rz_home_in(row, rz_cell_bytes(occupant));
-    for (size_t i = 0; rz_cell_bytes(rz_cell_load(other)); i++) {
-      if (i == rz_row_length(row))
-        return false;
-      other = rz_row_cells(row) + i;
-    }
-    rz_cell_store(other, occupant);
-  }
-  rz_cell_store(home, cell);
-  return true;
-}
-
 // Replace the entry by one with a longer row, which has `cell` too.
 static RZ_PRESERVE_ALL bool lengthen(rz_thread_state *self, _Atomic rz_cell *at, rz_cell old,
                                      rz_cell cell, rz_cell stamp) {
-  rz_row replaced = old & RZ_SPLIT ? old : 0;
-  // What is accessed a byte at a time would soon outgrow a shorter row.
-  bool is_byte = rz_is_power_of_two(rz_cell_bytes(cell));
-  rz_row row =
-      rz_row_take(&self->rows, is_byte ? RZ_GREATEST_ORDER : rz_row_order(replaced) + 1, replaced);
+  unsigned order = 1;
+  while (!rz_fills_parts(rz_cell_bytes(cell), order))
+    order++;
+  rz_row row = rz_row_take(&self->rows, order, old & RZ_SPLIT ? old : 0);
   if (!row)
     return true;
-  for (size_t i = 0; i < rz_entry_length(old); i++) {
-    rz_cell rest = without_bytes(rz_entry_cell(old, i), rz_cell_bytes(cell));
-    if (rz_cell_bytes(rest))
-      place_cell(row, rest);
-  }
-  place_cell(row, cell);
+  for (size_t i = 0; i < rz_entry_length(old); i++)
+    rz_row_store(row, rz_entry_cell(old, i));
+  rz_row_store(row, cell);
   if (rz_entry_replace(at, old, stamp | RZ_SPLIT | row, rz_is_own(self, old, cell)))
     return true;
   rz_row_put_unused(&self->rows, row);
@@ -65,32 +34,11 @@ RZ_INLINE rz_cell joined_cells(rz_thread_state *self, rz_cell old, rz_cell cell)
 }
 
 // False if it needs a longer row.
-RZ_INLINE bool add_to_row(rz_thread_state *self, rz_row row, rz_cell cell) {
-  if (rz_is_bytewise(row))
-    return place_cell(row, cell);
-  unsigned bytes = rz_cell_bytes(cell);
-  _Atomic rz_cell *cells = rz_row_cells(row);
-  _Atomic rz_cell *twin = NULL;
-  bool was_pushed_out = false;
-#pragma nounroll
-  for (_Atomic rz_cell *at = cells; at < cells + rz_row_length(row); at++) {
-    rz_cell old = rz_cell_load(at);
-    if (rz_same_origin(old, cell) && rz_cell_bytes(old)) {
-      twin = at;
-    } else if (old & bytes) {
-      was_pushed_out |= rz_cell_bytes(old) == bytes;
-      rz_cell_store(at, without_bytes(old, bytes));
-    }
-  }
-  if (twin) {
-    rz_cell old = rz_cell_load(twin);
-    rz_cell_store(twin, cell | (rz_same_origin(old, cell) ? old : 0));
-    return true;
-  }
-  if (was_pushed_out && rz_cell_bytes(rz_cell_load(rz_home_in(row, bytes))) &&
-      ++self->collisions % COLLISIONS_PER_LENGTHENING == 0)
-    return false;
-  return place_cell(row, cell);
+RZ_INLINE bool add_to_row(rz_row row, rz_cell cell) {
+  bool fits = rz_fills_parts(rz_cell_bytes(cell), rz_row_order(row));
+  if (fits)
+    rz_row_store(row, cell);
+  return fits;
 }
 
 // Whether all of it, but for the bytes of `cell`, happened before that.
@@ -125,7 +73,7 @@ RZ_PRESERVE_ALL bool rz_entry_add(rz_thread_state *self, _Atomic rz_cell *at, rz
       rz_cell entry = (old & ~RZ_CELL_EPOCH) | stamp;
       if (entry != old && !rz_entry_replace(at, old, entry, is_own))
         continue;
-      if (add_to_row(self, entry, cell) || lengthen(self, at, entry, cell, stamp))
+      if (add_to_row(entry, cell) || lengthen(self, at, entry, cell, stamp))
         return true;
     } else {
       rz_cell both = old == RZ_CELL_FREED ? cell : joined_cells(self, old, cell);

@@ -1,9 +1,8 @@
 // An entry holds a granule's accesses of one kind: for each byte, the last.
 //
-// It is a cell for as long as one will do. After that it is split, and names a row of cells, no two
-// of which share a byte. A cell's home in its row follows from its first byte, so a field that is
-// accessed again and again finds its own cell at once. A row of the greatest length has a cell for
-// each byte, so it is written without a look, and a miss in the cache does not stall the program.
+// It is a cell for as long as one will do. After that it is split, and names a row of cells, which
+// divide the granule into equal parts. The row is made so long that an access covers its parts
+// whole. So it is written without a look, and a miss in the cache does not stall the program.
 //
 //   63        34 33   32 31               0
 //   |   epoch   |   1   |       row        |
@@ -28,17 +27,22 @@ RZ_INLINE rz_cell rz_entry_cell(rz_cell entry, size_t index) {
   return entry & RZ_SPLIT ? rz_cell_load(rz_row_cells(entry) + index) : entry;
 }
 
-RZ_INLINE _Atomic rz_cell *rz_home_in(rz_row row, unsigned bytes) {
-  return rz_row_cells(row) + (__builtin_ctz(bytes) << rz_row_order(row) >> RZ_GREATEST_ORDER);
+// Whether `bytes` are whole parts of a row of that order.
+RZ_INLINE bool rz_fills_parts(unsigned bytes, unsigned order) {
+  uint8_t bytes_not_last_in_part = 0x557700 >> 8 * order;
+  return !((bytes ^ bytes >> 1) & bytes_not_last_in_part);
 }
 
-RZ_INLINE bool rz_is_bytewise(rz_row row) { return rz_row_order(row) == RZ_GREATEST_ORDER; }
-
-RZ_INLINE void rz_store_bytewise(rz_row row, rz_cell cell) {
+// Each part that the cell touches gets its share, and keeps nothing else.
+RZ_INLINE void rz_row_store(rz_row row, rz_cell cell) {
+  unsigned width_log = RZ_GREATEST_ORDER - rz_row_order(row);
 #pragma nounroll
-  for (unsigned bytes = rz_cell_bytes(cell); bytes; bytes &= bytes - 1)
-    rz_cell_store(rz_row_cells(row) + __builtin_ctz(bytes),
-                  (cell & ~(rz_cell)RZ_CELL_BYTES) | (bytes & -bytes));
+  for (unsigned bytes = rz_cell_bytes(cell); bytes;) {
+    unsigned part = __builtin_ctz(bytes) >> width_log;
+    unsigned later = bytes & ~0U << ((part + 1) << width_log);
+    rz_cell_store(rz_row_cells(row) + part, (cell & ~(rz_cell)RZ_CELL_BYTES) | (bytes ^ later));
+    bytes = later;
+  }
 }
 
 // Whether it is one cell, of the epoch of `stamp`, and has all of `bytes`.
@@ -55,18 +59,13 @@ RZ_INLINE bool rz_entry_replace(_Atomic rz_cell *at, rz_cell old, rz_cell new, b
   return true;
 }
 
-// Add `cell` to the entry `old` at `at`, which happened before it, if that takes no more than
-// replacing or widening one cell.
+// Add `cell` to the entry `old` at `at`, which happened before it, if that takes no new row.
 RZ_INLINE bool rz_entry_add_quickly(_Atomic rz_cell *at, rz_cell old, rz_cell cell, bool is_own) {
   if (old & RZ_SPLIT) {
-    _Atomic rz_cell *home = rz_home_in(old, rz_cell_bytes(cell));
-    if ((!rz_is_bytewise(old) && rz_cell_bytes(rz_cell_load(home)) != rz_cell_bytes(cell)) ||
+    if (!rz_fills_parts(rz_cell_bytes(cell), rz_row_order(old)) ||
         !rz_entry_replace(at, old, (old & ~RZ_CELL_EPOCH) | (cell & RZ_CELL_EPOCH), is_own))
       return false;
-    if (rz_is_bytewise(old))
-      rz_store_bytewise(old, cell);
-    else
-      rz_cell_store(home, cell);
+    rz_row_store(old, cell);
     return true;
   }
   if (rz_cell_bytes(old & ~cell)) {

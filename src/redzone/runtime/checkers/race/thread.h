@@ -39,7 +39,6 @@ typedef struct rz_race_thread {
   struct rz_timeline timeline; // its own, or that of the fiber which it runs
   atomic_bool is_single_threaded;
   unsigned race_count;
-  unsigned collisions; // see entries.c
   struct rz_row_cache rows;
   atomic_int *has_begun;                    // its creator waits on this
   _Atomic(const struct rz_thread *) joined; // while it waits for that thread's end, however long
