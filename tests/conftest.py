@@ -16,7 +16,8 @@ WOULD_INTERFERE = re.compile(r"REDZONE_(?!(CLANG|CACHE|LDC)$)|\w+SAN_|SCUDO_|QEM
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="run nearly every variant of every test")
+    parser.addoption("--full", action="store_true", help="run every variant of every test")
+    parser.addoption("--thin", action="store_true", help="with --full, sample the dearest lists")
     parser.addoption("--seed", type=int, help="take the same sample as an earlier run")
     parser.addoption("--regenerate", action="store_true", help="rewrite the expected IR")
 
@@ -27,7 +28,7 @@ def pytest_configure(config):
         "markers", "one_of(pattern): without --full, one of the cases that differ only in this runs"
     )
     config.addinivalue_line("markers", "one_in(n): without --full, about one case in n runs")
-    config.addinivalue_line("markers", "thinned(n): with --full, about one case in n runs")
+    config.addinivalue_line("markers", "thinned(n): with --full --thin, about one case in n runs")
     if hasattr(config, "workerinput"):
         config.option.seed = config.workerinput["seed"]
     elif config.option.seed is None:
@@ -47,7 +48,8 @@ def pytest_configure_node(node):
 
 def is_sampled(config):
     names_tests = config.option.keyword or any("::" in argument for argument in config.args)
-    return not (names_tests or config.getoption("lf", False))
+    is_whole = config.option.full and not config.option.thin
+    return not (is_whole or names_tests or config.getoption("lf", False))
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -42,7 +42,7 @@ def test_coroutine(mode, level, kind):
 @each_kind
 @of_one_kind
 @pytest.mark.one_in(2)
-@pytest.mark.thinned(2)
+@pytest.mark.thinned(4)
 def test_corpus_sample(case, kind):
     if case.kinds:
         corpus.assert_bug_is_found(case, kind)

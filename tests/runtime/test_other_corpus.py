@@ -82,7 +82,7 @@ def label(case, arguments):
 @pytest.mark.parametrize(("setting", "case"), CASES)
 @pytest.mark.one_of(r"-O\d|-aarch64|(?<=\[)(tag|mte|address|guard)")
 @pytest.mark.one_in(3)
-@pytest.mark.thinned(2)
+@pytest.mark.thinned(4)
 def test_verdict(setting, case):
     options = f"{OPTIONS}:{case.header('options')}"
     to_find = [

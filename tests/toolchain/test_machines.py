@@ -72,7 +72,7 @@ def old_glibc(monkeypatch):
 @on_x86_64
 @pytest.mark.full
 @pytest.mark.parametrize("mode", ["address", "leak", "race", "tag", "guard", "realtime", "type"])
-@pytest.mark.thinned(3)
+@pytest.mark.thinned(4)
 def test_program_runs_on_the_oldest_glibc(old_glibc, mode):
     program = build(BUSY, f"--mode={mode}", *old_glibc[1])
     assert_clean(program, "valid", **SAMPLE_ALL)

@@ -47,6 +47,7 @@ def findings_of_case(name, mode):
 @pytest.mark.parametrize(("program", "mode"), BUILDS)
 @at_one_level
 @pytest.mark.one_in(2)
+@pytest.mark.thinned(2)
 def test_cases(program, mode, level):
     path = CASES / f"{program}.d"
     succeed(LDC, f"--mode={mode}", "-g", level, CASES / "cases.d", path, "-of=run")

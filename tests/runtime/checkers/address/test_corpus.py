@@ -16,6 +16,7 @@ from redzone.toolchain.find import find_toolchain
 @pytest.mark.parametrize("case", BUGGY, ids=str)
 @at_one_level
 @pytest.mark.one_in(2)
+@pytest.mark.thinned(2)
 def test_bug_is_found_at_its_line(case):
     assert_bug_is_found(case)
 
@@ -23,13 +24,14 @@ def test_bug_is_found_at_its_line(case):
 @pytest.mark.parametrize("case", CASES, ids=str)
 @at_one_level
 @pytest.mark.one_in(2)
+@pytest.mark.thinned(2)
 def test_valid_program_is_clean(case):
     assert_twin_is_clean(case)
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 @pytest.mark.full
-@pytest.mark.thinned(4)
+@pytest.mark.thinned(8)
 def test_asan_differs_only_where_noted(case):
     if find_toolchain().version != 22:
         pytest.skip("the notes are for clang 22")

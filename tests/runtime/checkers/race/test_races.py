@@ -22,6 +22,7 @@ def line_in(path, side):
 @each_level
 @at_one_level
 @pytest.mark.one_in(2)
+@pytest.mark.thinned(2)
 def test_race_is_found_at_its_lines(path, level):
     lines = path.read_text().splitlines()
     marked = {number for number, line in enumerate(lines, 1) if re.search(r"// RACE$", line)}
@@ -37,6 +38,7 @@ def test_race_is_found_at_its_lines(path, level):
 @each_level
 @at_one_level
 @pytest.mark.one_in(2)
+@pytest.mark.thinned(2)
 def test_twin_is_clean(path, level):
     assert_clean(build(path, level))
 
@@ -52,7 +54,7 @@ def with_archer(options):
 
 @each_program
 @pytest.mark.full
-@pytest.mark.thinned(3)
+@pytest.mark.thinned(6)
 def test_tsan_differs_only_where_noted(path):
     if find_toolchain().version != 22:
         pytest.skip("the notes are for clang 22")
