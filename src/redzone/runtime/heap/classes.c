@@ -31,7 +31,10 @@ static struct rz_class new_class(size_t block_size) {
   size_t needed = block_size + rz_red_zone_for(block_size);
   size_t in_doubling = RZ_HEAP_COMPACT && needed < RZ_KIB ? 16 : 8;
   size_t step = rz_max(RZ_MIN_ALIGNMENT, ((size_t)1 << rz_log2(needed)) / in_doubling);
-  struct rz_class class = {.slot_size = rz_max(RZ_SMALLEST_SLOT, rz_align_up(needed, step))};
+  // A round size would put the same field of every block into the same few sets of the cache.
+  size_t skew = step > RZ_MIN_ALIGNMENT ? rz_align_down(step / 8, 32) + RZ_MIN_ALIGNMENT : 0;
+  size_t slot_size = rz_align_up(needed + skew, step) - skew;
+  struct rz_class class = {.slot_size = rz_max(RZ_SMALLEST_SLOT, slot_size)};
   class.margin = rz_red_zone_for(class.slot_size);
   class.units = class.slot_size <= 512 ? 1 : class.slot_size <= 4 * RZ_KIB ? 4 : 8;
   class.slots = (class.units * RZ_UNIT - class.margin - RZ_HEADER_SIZE) / class.slot_size;

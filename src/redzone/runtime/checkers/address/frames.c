@@ -111,7 +111,16 @@ static size_t open_stretch(struct rz_thread *thread, size_t class, size_t begin)
   return begin;
 }
 
+// A recursion moves through the ring faster than the processor prefetches, as that stops at pages.
+static void prefetch_stretch(const struct rz_thread *thread, size_t class, size_t begin) {
+  uintptr_t first = (uintptr_t)slot_at(thread, class, begin);
+  for (size_t at = 0; at <= SHORTEST_STRETCH; at += rz_max(SMALLEST_FRAME << class, 256))
+    __builtin_prefetch((const char *)first + at, 1, 0);
+  __builtin_prefetch(rz_shadow(first), 1, 0);
+}
+
 static size_t begin_lap(struct rz_thread *thread, size_t class, size_t offset) {
+  prefetch_stretch(thread, class, (offset + stretch_size(class)) % LARGEST_RING);
   rz_address_thread(thread)->laps[class] = offset % LARGEST_RING;
   return open_stretch(thread, class, offset % LARGEST_RING);
 }
