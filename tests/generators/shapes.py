@@ -98,6 +98,29 @@ def fields(plan: Plan) -> Code:
     return Code([f"char *base = HIDE(p + {origin});", *accesses])
 
 
+def records(plan: Plan) -> Code:
+    """Fields of an element that an index picks, some of them behind a branch."""
+    origin = plan.rng.randrange(plan.size)
+    body = [f"long picked = HIDE({origin}L);"]
+    for offset in plan.offsets(4):
+        access = plan.access(f"({offset - origin})", bad=plan.is_bad(offset), base="p + picked")
+        body += block("if (HIDE(1))", [access]) if plan.rng.random() < 0.4 else [access]
+    return Code(block(plan.rng.choice(["", "for (int n = HIDE(2); n; n--)"]), body))
+
+
+def variables(plan: Plan) -> Code:
+    """One pointer variable leads to each offset in turn, and is set in one place or in several."""
+    if plan.rng.random() < 0.5:
+        access = mark("sink = *(cell *)at;", plan.has_bug)
+        turn = [f"char *at = p + (n ? {plan.high} : {plan.low});", access, "sink = *(cell *)at;"]
+        return Code(block("for (int n = HIDE(0); n < 2; n++)", turn))
+    body = ["char *at;"]
+    for offset in plan.offsets(2):
+        access = plan.access("0", bad=plan.is_bad(offset), base="at")
+        body += [f"at = p + {plan.number(offset)};", access]
+    return Code(body)
+
+
 def branch(plan: Plan) -> Code:
     """The arms that are not taken hold the same access, or one that would be out of bounds."""
     body = []
@@ -199,4 +222,14 @@ def recursion(plan: Plan) -> Code:
 
 Shape = Callable[[Plan], Code]
 LOOPS: tuple[Shape, ...] = (forward, backward, strided, early_exit, nested)
-SHAPES: tuple[Shape, ...] = (straight, fields, branch, *LOOPS, intrinsic, calls, threads)
+SHAPES: tuple[Shape, ...] = (
+    straight,
+    fields,
+    records,
+    variables,
+    branch,
+    *LOOPS,
+    intrinsic,
+    calls,
+    threads,
+)

@@ -42,7 +42,7 @@ class SiteKind:
     FIXED = 0  # nothing: the members follow the address
     LOOP = 1  # a length, over which the members repeat at each `stride`
     ANCHORED = 2  # nothing, and the members are derived from the pointer `stride` bytes on
-    DERIVED = 3  # the offset of an access that is derived from the address
+    DERIVED = 3  # the offset at which the members start, which are derived from the address
     # These three give the offset of an access that is outside the object at the address.
     LOCAL_BOUNDS = 4
     GLOBAL_BOUNDS = 5
@@ -50,4 +50,6 @@ class SiteKind:
     OVERLAP = 7  # a copy to the address: how far that is from the source, less the size
     MEMBER_BOUNDS = 8  # how far into its array member the address is
     CARRIED_BOUNDS = 9  # the same, in one word with the member's place among the site's variables
-    LEARNING = 10  # an access, which is outside what the `rz_extent` at the address knows
+    LEARNING = (
+        10  # where the members start, which is outside what the `rz_extent` at the address knows
+    )

@@ -24,15 +24,17 @@ class Address(NamedTuple):
 class Addresses:
     """Remembers its answers, so it must not outlive a change to the instructions it has seen."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, equals: dict[Value, Value] | None = None) -> None:
+        """A base in `equals` is named by the value there, which need not be available with it."""
         self._module = module
+        self._equals = {} if equals is None else equals
         self._known: dict[Value, Address] = {}
 
     def of(self, pointer: Value) -> Address:
         chain = []
         while (address := self._known.get(pointer)) is None:
             if pointer.operator != Opcode.GEP:
-                address = self._known[pointer] = Address(pointer, (), 0)
+                address = self._known[pointer] = Address(self._equals.get(pointer, pointer), (), 0)
                 break
             chain.append(pointer)
             pointer = pointer.operand(0)

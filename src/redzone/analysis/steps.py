@@ -1,9 +1,8 @@
 """Reduces a function to the steps that matter to a memory checker, block by block."""
 
-from functools import cached_property
-
 from redzone.analysis.addresses import Address, Addresses
 from redzone.analysis.graph import Graph
+from redzone.analysis.scalars import Scalars
 from redzone.llvm import Function, Module, Opcode, Value
 
 
@@ -72,13 +71,23 @@ class Body:
     """One function's steps, and the instructions that a pass may have to treat on their own."""
 
     def __init__(
-        self, module: Module, function: Function, names: dict[Value, str], *, sees_all: bool = False
+        self,
+        module: Module,
+        function: Function,
+        names: dict[Value, str],
+        *,
+        sees_all: bool = False,
+        skips_scalars: bool = False,
     ) -> None:
-        """`names` has every function of the module. `sees_all` adds sanitizers' own accesses."""
+        """`names` has every function of the module. `sees_all` adds sanitizers' own accesses.
+
+        `skips_scalars` leaves out the locals in `scalars`, and all that uses them.
+        """
         self.module = module
         self.function = function
         self.graph = Graph(function)
-        self.addresses = Addresses(module)
+        self.scalars = scalars = Scalars(self.graph, names)
+        self.addresses = Addresses(module, scalars.first_loads)
         self.steps: list[list[Step]] = []
         self.accesses: list[Access] = []
         self.calls: list[Call] = []
@@ -94,26 +103,19 @@ class Body:
         self.other_markers: list[Value] = []
         self._names = names
         self._unchecked = None if sees_all else module.metadata_kind("nosanitize")
-        for block in self.graph.blocks:
+        for number, block in enumerate(self.graph.blocks):
             self.steps.append([])
             for instruction in block.instructions():
-                if (opcode := instruction.opcode) in _INTERESTING:
-                    self._add(instruction, opcode)
+                if instruction in scalars.instructions:
+                    scalars.visit(instruction, number)
+                elif (opcode := instruction.opcode) in _INTERESTING:
+                    may_skip = skips_scalars and opcode == Opcode.ALLOCA and not number
+                    if not (may_skip and scalars.try_to_add(instruction)):
+                        self._add(instruction, opcode)
 
     def name_of(self, callee: Value) -> str:
         """Empty unless it is a function."""
         return self._names.get(callee, "")
-
-    def always_precedes(self, first: Value, second: Value) -> bool:
-        """Whether every path to the access `second` passes through the access `first`."""
-        if first not in self._positions or second not in self._positions:
-            return False
-        (above, index), (below, later_index) = self._positions[first], self._positions[second]
-        return index < later_index if above == below else self.graph.dominates(above, below)
-
-    @cached_property
-    def _positions(self) -> dict[Value, tuple[int, int]]:
-        return {a.instruction: (a.block, index) for index, a in enumerate(self.accesses)}
 
     def _add(self, instruction: Value, opcode: int) -> None:
         if opcode == Opcode.LOAD:

@@ -41,7 +41,7 @@ def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> M
     variables = module.variables()
     for function in checked_functions(module, _MARK):
         copy_value_parameters(module, function)
-    bodies = _bodies(module)
+    bodies = _bodies(module, skips_scalars=True)
     unit = Unit(
         Runtime(module), options, nofree_nosync_functions(module, bodies), Escapes(bodies), arrays
     )
@@ -59,6 +59,6 @@ def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> M
     return module
 
 
-def _bodies(module: Module) -> list[Body]:
-    names = module.names()
-    return [Body(module, function, names) for function in checked_functions(module, _MARK)]
+def _bodies(module: Module, *, skips_scalars: bool = False) -> list[Body]:
+    names, functions = module.names(), checked_functions(module, _MARK)
+    return [Body(module, each, names, skips_scalars=skips_scalars) for each in functions]

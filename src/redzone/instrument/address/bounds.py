@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from redzone.abi.address import SiteKind
 from redzone.analysis.addresses import Address, is_inside
-from redzone.analysis.numbering import only_store
 from redzone.analysis.steps import Access, Body
 from redzone.instrument.address.globals import describe_global
 from redzone.instrument.address.locals import Locals
@@ -89,7 +88,6 @@ class _Objects:
         self._body = body
         self._locals = locals_
         self._globals: dict[Value, Global | None] = {}
-        self._stores: dict[Value, Value | None] = {}
 
     def _global(self, base: Value) -> Global | None:
         if base not in self._globals:
@@ -153,7 +151,7 @@ class _Objects:
                 return None
             described = describe_global(self._unit, variable, 0)
             return Known(SiteKind.GLOBAL_BOUNDS, described.size, variable=notes.variable(described))
-        known = self._dynamic_object(self._stored_value(base))
+        known = self._dynamic_object(self._body.scalars.stored_value(base))
         if not known or self._is_relocated(access.address):
             return None
         is_proved = not known.factors and is_inside(access.address, access.size, known.size)
@@ -180,24 +178,13 @@ class _Objects:
             SiteKind.DYNAMIC_BOUNDS, size % 2**64, tuple(f for f in factors if f.integer is None)
         )
 
-    def _stored_value(self, value: Value) -> Value:
-        """See through a variable that is set only once: unoptimised code keeps all in memory."""
-        if value.opcode != Opcode.LOAD or (alloca := value.operand(0)) not in self._locals.fixed:
-            return value
-        if alloca not in self._stores:
-            self._stores[alloca] = only_store(alloca)
-        store = self._stores[alloca]
-        if not store or value.is_volatile or store.operand(0).type != value.type:
-            return value
-        return store.operand(0) if self._body.always_precedes(store, value) else value
-
     def _is_relocated(self, address: Address) -> bool:
         return not self._unit.options.strict and any(
             self._is_difference(index, 6) for index, _ in address.terms
         )
 
     def _is_difference(self, value: Value, depth: int) -> bool:
-        value = self._stored_value(value)
+        value = self._body.scalars.stored_value(value)
         operator = value.operator
         if operator in (Opcode.PTR_TO_INT, Opcode.PTR_TO_ADDR):
             return True
@@ -211,7 +198,7 @@ class _Objects:
 def emit(unit: Unit, access: Access, known: Known) -> None:
     module = unit.module
     builder = unit.builder.before(access.instruction, location_of(access))
-    start, terms, constant = access.address
+    base, terms, constant = access.address
     offset = builder.total(terms, constant)
     if known.factors:
         size = module.constant(module.i64, known.size)
@@ -223,4 +210,7 @@ def emit(unit: Unit, access: Access, known: Known) -> None:
     site = unit.notes.site(
         known.kind, [Member(0, access.size, access.is_write)], variable=known.variable
     )
+    # The name of a loaded base may be a load on another path.
+    is_loaded = base.opcode == Opcode.LOAD
+    start = builder.offset(access.pointer, builder.multiply(offset, -1)) if is_loaded else base
     unit.assembly.check_bounds(start, offset, limit, site)

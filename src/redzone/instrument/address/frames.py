@@ -23,6 +23,7 @@ from redzone.instrument.address.shadow import (
     shadow_of_object,
 )
 from redzone.instrument.address.unit import Unit
+from redzone.instrument.functions import last_chance
 from redzone.llvm import Builder, Opcode, Predicate, Value
 
 _ACCESSES = (Opcode.LOAD, Opcode.STORE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW, Opcode.FENCE)
@@ -32,21 +33,11 @@ _LONG_RUN = re.compile(rb"(.)\1{%d,}" % _LONGEST_INLINE_RUN, re.DOTALL)
 
 
 def build(unit: Unit, body: Body, locals_: Locals) -> None:
-    exits = [_last_chance(exit_) for exit_ in body.exits]
+    exits = [last_chance(exit_) for exit_ in body.exits]
     if locals_.dynamic:
         _pad_dynamic_locals(unit, body, locals_, exits)
     if locals_.framed:
         _Frame(unit, body, locals_).build(exits)
-
-
-def _last_chance(exit_: Value) -> Value:
-    """Nothing may stand between a guaranteed tail call and its return."""
-    previous = exit_.previous
-    return (
-        previous
-        if previous and previous.opcode == Opcode.CALL and previous.must_be_tail_call
-        else exit_
-    )
 
 
 class _Frame:
@@ -142,7 +133,7 @@ class _Frame:
         old_entry = self._body.graph.blocks[0]
         entry = module.add_block(function, before=old_entry)
         builder.at_end(entry)
-        for alloca in self._locals.fixed:
+        for alloca in (*self._body.scalars.allocas, *self._locals.fixed):
             builder.move_here(alloca)
         room = builder.allocate(module.i8.array_of(self._size), self._alignment)
         size = module.constant(module.i64, self._size)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from redzone.analysis.known import drop_known
 from redzone.analysis.rechecks import plan_rechecks, signalling_stores
 from redzone.analysis.sharing import Family, extent, share_shadow
-from redzone.analysis.steps import Body, Call, Lifetime, Step, Synchronisation
+from redzone.analysis.steps import Access, Body, Call, Lifetime, Step, Synchronisation
 from redzone.instrument.address import bounds, calls, fill, frames, groups, loops, masked
 from redzone.instrument.address.locals import Locals
 from redzone.instrument.address.shadow import WIDEST_CHECK
@@ -25,13 +25,19 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
             return not step.begins and step.local in locals_.framed
         return isinstance(step, Synchronisation)
 
+    def gather(accesses: list[Access]) -> list[Family]:
+        if not options.optimise_checks or len(accesses) < 2:
+            return [Family([[access]], *extent([access])) for access in accesses]
+        merged = groups.merge(body, accesses, invalidates)
+        return share_shadow(body, merged, invalidates, WIDEST_CHECK)
+
     options, unproved = unit.options, shadowed
-    if options.optimise_checks:
+    if options.optimise_checks and len(shadowed) > 1:
         shadowed = drop_known(body, shadowed, invalidates, signalling_stores(body))
-    derived = {}
+    derived: dict[Access, None] = {}
     if options.strict:
         marked = (access for access in shadowed if access.instruction in body.markers)
-        derived = {a: origin for a in marked if (origin := lowering.origin_if_far(body, a))}
+        derived = dict.fromkeys(access for access in marked if lowering.is_far(body, access))
         shadowed = [access for access in shadowed if access not in derived]
     hoisted: list[loops.Hoisted] = []
     if options.optimise_checks and options.optimised and not options.strict:
@@ -39,11 +45,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
     rechecks = []
     if options.optimise_checks and options.optimised:
         rechecks = plan_rechecks(body, unproved, {*shadowed, *derived}, invalidates)
-    if options.optimise_checks:
-        merged = groups.merge(body, shadowed, invalidates)
-        families = share_shadow(body, merged, invalidates, WIDEST_CHECK)
-    else:
-        families = [Family([[access]], *extent([access])) for access in shadowed]
+    families, far_families = gather(shadowed), gather([*derived])
 
     def apply() -> None:
         # Each goes just before its access, so what is emitted first runs first.
@@ -55,7 +57,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
             groups.emit(unit, family)
         for check in hoisted:
             loops.emit(unit, check)
-        extents = lowering.emit_derived(unit, body, derived)
+        extents = lowering.emit_derived(unit, body, far_families)
         lowering.emit_other_markers(unit, body)
         for instruction in body.masked:
             masked.emit(unit, body, instruction)

@@ -3,12 +3,16 @@
 For a small constant offset, the usual check is widened to take in the base: a red zone between
 the two then shows. Any other offset is tested against the base's shadow, and if that cannot vouch
 for it the runtime looks the object up. A loop keeps the answer, for a base that it does not change.
+
+That is asked once for each element: `rows[i].b` is measured from `rows[i].a`, if that comes first.
 """
 
 from redzone.abi.address import MEMBER_NUMBER_BITS, VARIABLE_NOTE_SIZE, SiteKind
 from redzone.analysis.addresses import Address
+from redzone.analysis.sharing import Family, Group, extent
 from redzone.analysis.steps import MARKED_WRITE, Access, Body
 from redzone.instrument.address import x86_64
+from redzone.instrument.address.groups import members_of
 from redzone.instrument.address.notes import Member, Variable
 from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.strict import members
@@ -22,16 +26,12 @@ _SMALLEST_RED_ZONE = 16
 _MOST_STEPS = 24
 
 
-def origin_if_far(body: Body, access: Access) -> Value | None:
-    """The pointer to measure the access from, unless a check that includes its base will do."""
+def is_far(body: Body, access: Access) -> bool:
+    """Whether a check that takes in its base will not do."""
     origin = _origin(body, access.address)
-    _, terms, offset = access.address
+    base, terms, offset = access.address
     is_near = not terms and max(offset + access.size, 0) - min(offset, 0) <= WIDEST_CHECK // 2
-    return (
-        None
-        if (is_near and origin == access.address.base) or not _may_be_object(origin)
-        else origin
-    )
+    return not (is_near and origin == base) and _may_be_object(origin)
 
 
 def _may_be_object(origin: Value) -> bool:
@@ -56,29 +56,46 @@ def _origin(body: Body, address: Address) -> Value:
     return origins.pop() if jumps and len(origins) == 1 and not pending else address.base
 
 
-def emit_derived(unit: Unit, body: Body, origins: dict[Access, Value]) -> list[Value]:
+def emit_derived(unit: Unit, body: Body, families: list[Family]) -> list[Value]:
     """Returns the locals that it has added."""
     extents: dict[tuple[int, Value], Value] = {}
-    for access, origin in origins.items():
-        before_loop = _before_outermost_loop(body, access, origin)
-        if access.size > WIDEST_CHECK:
-            unit.builder.before(access.instruction, location_of(access))
-            _check_in_runtime(unit, origin, access.instruction)
+    for family in families:
+        leaders, *followers = family.groups
+        first, (low, _) = leaders[0], extent(leaders)
+        origin = _origin(body, first.address)
+        before_loop = _before_outermost_loop(body, first, origin)
+        if first.size > WIDEST_CHECK:
+            unit.builder.before(first.instruction, location_of(first))
+            _check_in_runtime(unit, origin, first.instruction)
         elif before_loop is None or not isinstance(unit.assembly, x86_64.Assembly):
-            _check_against_shadow(unit, access, origin)
+            _check_against_shadow(unit, leaders, origin)
         else:
             if (before_loop, origin) not in extents:
                 extents[before_loop, origin] = _start_extent(unit, body, before_loop, origin)
-            unit.builder.before(access.instruction, location_of(access))
-            member = [Member(0, access.size, access.is_write)]
-            learning, fixed = (
-                unit.notes.site(k, member) for k in (SiteKind.LEARNING, SiteKind.FIXED)
-            )
-            unit.assembly.check_extent(extents[before_loop, origin], access.pointer, learning)
-            unit.assembly.check_fixed(
-                access.pointer, access.size, fixed, seems_aligned=access.size >= 4
-            )
+            start, members_ = _place(unit, leaders, low)
+            site = unit.notes.site(SiteKind.LEARNING, members_)
+            unit.assembly.check_extent(extents[before_loop, origin], start, site)
+            followers.insert(0, leaders)
+        for group in followers:
+            _check_from(unit, group, low)
     return [*extents.values()]
+
+
+def _place(unit: Unit, group: Group, low: int) -> tuple[Value, list[Member]]:
+    """Go to where the group's check belongs. Gives the address of offset `low`, and the members."""
+    first, location = group[0], location_of(group[0])
+    builder = unit.builder.before(first.instruction, location)
+    start = builder.offset(first.pointer, low - first.address.offset)
+    return start, members_of(unit, group, low, location)
+
+
+def _check_from(unit: Unit, group: Group, anchor: int) -> None:
+    """Take in the offset `anchor`, which is known to lie in the right object."""
+    low, high = extent(group)
+    low, high = min(low, anchor), max(high, anchor)
+    start, members_ = _place(unit, group, low)
+    site = unit.notes.site(SiteKind.ANCHORED, members_, anchor - low)
+    unit.assembly.check_fixed(start, high - low, site, seems_aligned=high - low >= 4)
 
 
 def _before_outermost_loop(body: Body, access: Access, origin: Value) -> int | None:
@@ -95,21 +112,22 @@ def _before_outermost_loop(body: Body, access: Access, origin: Value) -> int | N
 def _start_extent(unit: Unit, body: Body, block: int, origin: Value) -> Value:
     """A `struct rz_extent` that knows of no byte yet."""
     builder = unit.builder.before(body.graph.blocks[0].first)
-    extent = builder.allocate(unit.module.pointer.array_of(3), 8)
+    learnt = builder.allocate(unit.module.pointer.array_of(3), 8)
     builder.before(body.graph.blocks[block].terminator)
     for offset in (0, 8, 16):
-        builder.store(origin, builder.offset(extent, offset), is_volatile=True)
-    return extent
+        builder.store(origin, builder.offset(learnt, offset), is_volatile=True)
+    return learnt
 
 
-def _check_against_shadow(unit: Unit, access: Access, origin: Value) -> None:
-    builder = unit.builder.before(access.instruction, location_of(access))
-    if origin == access.address.base:
-        offset = builder.total(access.address.terms, access.address.offset)
+def _check_against_shadow(unit: Unit, group: Group, origin: Value) -> None:
+    (low, high), address, builder = extent(group), group[0].address, unit.builder
+    start, members_ = _place(unit, group, low)
+    if origin == address.base:
+        offset = builder.total(address.terms, low)
     else:
-        offset = builder.subtract(builder.word(access.pointer), builder.word(origin))
-    site = unit.notes.site(SiteKind.DERIVED, [Member(0, access.size, access.is_write)])
-    unit.assembly.check_derived(origin, offset, access.size, site)
+        offset = builder.subtract(builder.word(start), builder.word(origin))
+    site = unit.notes.site(SiteKind.DERIVED, members_)
+    unit.assembly.check_derived(origin, offset, high - low, site)
 
 
 def emit_other_markers(unit: Unit, body: Body) -> None:

@@ -292,6 +292,11 @@ static void check_derived(uintptr_t base, struct access access) {
   }
 }
 
+static void check_derived_members(const struct rz_site *site, uintptr_t base, uintptr_t address) {
+  for (size_t i = 0; i < site->count; i++)
+    check_derived(base, member_access(&site->members[i], address));
+}
+
 static void report_outside_member(uintptr_t start, const struct rz_variable *member,
                                   struct access access) {
   struct rz_range range = {start, start + member->size};
@@ -313,14 +318,13 @@ __attribute__((used)) void rz_site_report(const struct rz_site *site, uintptr_t 
     check_iterations(site, address, extra);
     break;
   case RZ_SITE_KIND_ANCHORED:
-    for (size_t i = 0; i < site->count; i++)
-      check_derived(address + site->stride, member_access(&site->members[i], address));
+    check_derived_members(site, address + site->stride, address);
     break;
   case RZ_SITE_KIND_DERIVED:
-    check_derived(address, member_access(site->members, address + extra));
+    check_derived_members(site, address, address + extra);
     break;
   case RZ_SITE_KIND_LEARNING:
-    check_derived(((struct rz_extent *)address)->base, member_access(site->members, extra));
+    check_derived_members(site, ((struct rz_extent *)address)->base, extra);
     break;
   case RZ_SITE_KIND_MEMBER_BOUNDS:
     report_outside_member(address - extra, rz_follow(&site->variable),
