@@ -1,5 +1,6 @@
 """The table of modes, and of the policies by which clang's own checks are pruned."""
 
+import re
 from typing import NamedTuple
 
 from redzone.errors import RedzoneError
@@ -26,6 +27,7 @@ class Mode(NamedTuple):
     checkers: tuple[str, ...]  # folders of `runtime/checkers`, in the order in which they listen
     heap: Heap | None = None  # without one, the program keeps its allocator
     keeps_contexts: bool = False  # its code keeps a hash of its stack: see instrument/contexts.py
+    marks_headers: bool = False  # so that the runtime can tell all of its code from a library's
     status: int = 1  # after findings
     default_options: str = ""  # where they differ from the tables'
     shares_only: tuple[str, ...] = ()  # for a runtime that needs no more than these shared files
@@ -36,7 +38,7 @@ class Mode(NamedTuple):
     machines: tuple[str, ...] = (X86_64,)
     stock_flags: tuple[str, ...] = ()  # what clang's own needs beside -fsanitize
     not_for_d: str = ""  # why not
-    mark: str = ""  # the attribute of the functions that its pass checks
+    mark: str = ""  # the attributes of the functions that its pass checks
 
     @property
     def is_clangs(self) -> bool:
@@ -63,7 +65,7 @@ class Mode(NamedTuple):
     @property
     def marker(self) -> str:
         """The symbol by which a link tells an object's mode."""
-        return f"__redzone_{self.name.partition('+')[0].replace('-', '_')}_v1"
+        return f"__redzone_{re.sub('[+-]', '_', self.name.removesuffix('+ubsan'))}_v1"
 
 
 _FOR_REPORTS = (
@@ -87,6 +89,10 @@ _ANY_RELEASE = "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
 _ONLY_CLANGS = "UBSan's checks come from clang's front end"
 _KEEP_SCOPES = ("-Xclang", "-fsanitize-address-use-after-scope")  # even at -O0
 _KEEP_NAMES = "-fno-discard-value-names"  # so that reports can name locals and members
+# Or the optimiser would take every argument to be initialised, and branch on it early.
+_COPYING_IS_NO_USE = (
+    "-Xclang", "-no-enable-noundef-analysis", "-Xclang", "-fno-sanitize-memory-param-retval",
+)  # fmt: skip
 
 ADDRESS = Mode(
     name="address",
@@ -99,12 +105,42 @@ ADDRESS = Mode(
     machines=MACHINES,
     mark="sanitize_address",
 )
-ADDRESS_AND_UNDEFINED = ADDRESS._replace(
-    name="address+ubsan",
-    finds="the same, and the undefined behaviour that clang's UBSan checks for",
-    sanitizers="address,undefined",
-    not_for_d=_ONLY_CLANGS,
+UNINIT = Mode(
+    name="uninit",
+    finds="uses of uninitialised values",
+    sanitizers="memory",
+    passes="redzone.instrument.uninit",
+    runtime="uninit",
+    checkers=("uninit", "syscalls", "undefined"),
+    heap=Heap(traces_frees=False),
+    marks_headers=True,
+    default_options=_ANY_RELEASE,
+    mark="sanitize_memory",
+    front_end_flags=(_KEEP_NAMES, *_COPYING_IS_NO_USE),
+    not_for_d="D initialises its variables",
 )
+ADDRESS_AND_UNINIT = ADDRESS._replace(
+    name="address+uninit",
+    finds="what modes address and uninit do",
+    sanitizers="address,memory",
+    passes="redzone.instrument.uninit.with_address",
+    runtime="address+uninit",
+    checkers=("address", "uninit", "leaks", "syscalls", "undefined"),
+    marks_headers=True,
+    machines=UNINIT.machines,
+    mark=f"{ADDRESS.mark} {UNINIT.mark}",
+    front_end_flags=UNINIT.front_end_flags,
+    not_for_d=UNINIT.not_for_d,
+)
+WITH_UNDEFINED = [
+    mode._replace(
+        name=f"{mode.name}+ubsan",
+        finds=f"what mode {mode.name} does, and the undefined behaviour that UBSan checks for",
+        sanitizers=f"{mode.sanitizers},undefined",
+        not_for_d=_ONLY_CLANGS,
+    )
+    for mode in (ADDRESS, UNINIT, ADDRESS_AND_UNINIT)
+]
 LEAK = Mode(
     name="leak",
     finds="leaks alone, with no checks in the code",
@@ -130,6 +166,7 @@ RACE = Mode(
     ),
     heap=Heap(),
     keeps_contexts=True,
+    marks_headers=True,
     status=66,
     default_options=f"halt_on_error=0:{_ANY_RELEASE}",
     mark="sanitize_thread",
@@ -234,7 +271,9 @@ MODES = {
     mode.name: mode
     for mode in [
         ADDRESS,
-        ADDRESS_AND_UNDEFINED,
+        UNINIT,
+        ADDRESS_AND_UNINIT,
+        *WITH_UNDEFINED,
         LEAK,
         RACE,
         TAG,

@@ -89,7 +89,7 @@ def assert_bug_is_found(case, *flags):
         ]
         assert kind in case.kinds, arguments
         assert own and own[0] in case.bug_lines(arguments), (arguments, location)
-        assert location["file"].startswith(str(CORPUS))
+        assert location["file"].startswith(str(TESTS))
         assert done.returncode == (1 if kind == "memory-leak" else -signal.SIGABRT)
 
 

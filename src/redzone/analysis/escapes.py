@@ -9,7 +9,7 @@ from redzone.analysis.effects import is_final
 from redzone.analysis.steps import Body
 from redzone.llvm import Function, Opcode, Value
 
-_NO_ACCESS = ("llvm.lifetime.", "llvm.prefetch", "llvm.fake.use", "redzone.member")
+_NO_ACCESS = ("llvm.lifetime.", "llvm.prefetch", "llvm.fake.use", "redzone.member", "redzone.fill")
 _OWN_BUSINESS = (*_NO_ACCESS, "llvm.va_start", "llvm.va_end", "llvm.va_copy")
 _DEEPEST_CALL = 6
 _UNBOUNDED = 1 << 64

@@ -12,6 +12,7 @@ from redzone.errors import RedzoneError
 from redzone.modes import (
     AARCH64,
     ADDRESS,
+    ADDRESS_AND_UNINIT,
     DEFAULT,
     MACHINES,
     MODES,
@@ -19,6 +20,7 @@ from redzone.modes import (
     RACE,
     REALTIME,
     UBSAN,
+    UNINIT,
     Mode,
     mode_named,
     policy_named,
@@ -50,7 +52,13 @@ class Request(NamedTuple):
         """A user who names some of UBSan's checks does not want the others."""
         is_complete = self.mode == UBSAN and self.chosen_by == "-fsanitize"
         is_known = self.mode.sanitizers and self.mode != MTE  # to clang's driver
-        return [] if is_complete or not is_known else [f"-fsanitize={self.mode.sanitizers}"]
+        names = [] if is_complete or not is_known else self.mode.sanitizers.split(",")
+        if "uninit" not in self.mode.checkers:
+            return [f"-fsanitize={','.join(names)}"] * bool(names)
+        # clang's driver refuses `memory` beside `address`, and would ask more of its front end.
+        others = [f"-fsanitize={name}" for name in names if name != "memory"]
+        is_off = "memory" not in enabled_in(["-fsanitize=memory", *self.clang_arguments])
+        return others + ["-Xclang", "-fsanitize=memory"] * (not is_off)
 
     def require_fitting_flags(self) -> None:
         if self.strict and self.mode.runtime != ADDRESS.runtime:
@@ -96,9 +104,19 @@ def parse(arguments: list[str], *, opens_every_file: bool = False) -> Request:
     mode = mode or implied or DEFAULT
     if mode == MTE:
         rest = [word for word in rest if not word.startswith(_MEMTAG)]
+    if "uninit" in mode.checkers:
+        rest = [*filter(None, map(_without_memory, rest))]
     return Request(
         mode, strict, rest, ignore_lists, policy, chosen_by, tuple(nonblocking), _machine_in(rest)
     )
+
+
+def _without_memory(word: str) -> str:
+    """Empty if it is a flag of MSan's alone."""
+    if "memory" not in sanitizers_in([word]):
+        return "" if word.startswith(("-fsanitize-memory-", "-fno-sanitize-memory-")) else word
+    others = sorted(sanitizers_in([word]) - {"memory"})
+    return f"-fsanitize={','.join(others)}" * bool(others)
 
 
 def _machine_in(words: list[str]) -> str:
@@ -120,8 +138,10 @@ def _glob(word: str) -> str:
 
 def _mode_implied_by(sanitizers: set[str]) -> Mode | None:
     sanitizers = {MTE.sanitizers if name.startswith("memtag") else name for name in sanitizers}
+    if sanitizers >= {"address", "memory"}:
+        return ADDRESS_AND_UNINIT
     for mode in MODES.values():
-        if mode.sanitizers in sanitizers - {""} and mode != UBSAN:
+        if mode.sanitizers in sanitizers - {""} and mode not in (UBSAN, UNINIT):
             return mode
     return None if all(map(_NOT_UBSANS.fullmatch, sanitizers)) else UBSAN
 

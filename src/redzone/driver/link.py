@@ -15,7 +15,7 @@ from redzone.toolchain.find import Toolchain
 # What the runtime needs, with older glibc too, and libm, which ASan's users get without asking.
 # The runtime hides functions of librt, so the linker cannot tell that a program needs that.
 _LIBRARIES = ("--as-needed", "-lm", "-lpthread", "-ldl", "-lgcc_s", "-lc", "--no-as-needed", "-lrt")
-_CLANGS_RUNTIME = re.compile(r"libclang_rt\.(a|hwa|l|t|rt|ty)san")
+_CLANGS_RUNTIME = re.compile(r"libclang_rt\.(a|hwa|l|m|t|rt|ty)san")
 _LONGEST_COMMAND = 100_000
 
 

@@ -15,6 +15,7 @@ from redzone.instrument.options import (
     RealtimeOptions,
     TagOptions,
     TypeOptions,
+    UninitOptions,
 )
 
 # Settings of LLVM's own pass that would find more, or that move its shadow.
@@ -33,7 +34,9 @@ def options_for(
     """`job` is the command of clang's front end, if that made the IR. Some passes take None."""
     optimised, optimise_checks = level != "0", not debugging("plain")
     match request.mode.runtime:
-        case "address":
+        case "uninit":
+            return UninitOptions(optimised)
+        case "address" | "address+uninit":
             has_pointer_checks = "pointer-overflow" in sanitizers_in([*job])
             options = AddressOptions(
                 optimised, optimise_checks, request.strict, has_pointer_checks, unpadded_globals

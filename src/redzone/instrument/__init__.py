@@ -47,11 +47,11 @@ def instrument(
         return _with_marker(passes.add_checks(module, optimise, options), mode)
     if module.variable(mode.marker):  # it has been through here before
         return module
-    if mode.mark and checks_unmarked:
-        mark_all_if_none(module, mode.mark)
+    for mark in mode.mark.split() if checks_unmarked else ():
+        mark_all_if_none(module, mark)
     module = passes.add_checks(module, optimise, options)
     if mode.heap:
-        mark_own_functions(module, system_folders, marks_others=mode.keeps_contexts)
+        mark_own_functions(module, system_folders, marks_others=mode.marks_headers)
     runtime = Runtime(module)
     runtime.require(mode.marker)
     runtime.weaken(mode)

@@ -109,9 +109,23 @@ _TAG = _names(
     enable_allocator_tagging""",
 )
 
+_UNINIT = _names(
+    "__msan_",
+    """poison unpoison unpoison_string unpoison_param allocated_memory copy_shadow test_shadow
+    check_mem_is_initialized print_shadow dump_shadow get_track_origins set_keep_going
+    set_death_callback scoped_disable_interceptor_checks scoped_enable_interceptor_checks
+    start_switch_fiber finish_switch_fiber""",
+)
+
 _REALTIME = _names("__rtsan_", "disable enable")
 
-_BY_RUNTIME = {"address": _ADDRESS, "race": _RACE, "tag": _TAG, "realtime": _REALTIME}
+_BY_RUNTIME = {
+    "address": _ADDRESS,
+    "race": _RACE,
+    "tag": _TAG,
+    "realtime": _REALTIME,
+    "uninit": _UNINIT,
+}
 
 
 def _system_call_hooks() -> frozenset[str]:
@@ -122,7 +136,7 @@ def _system_call_hooks() -> frozenset[str]:
 
 def interface_of(mode: Mode) -> frozenset[str]:
     return _COMMON.union(
-        _BY_RUNTIME.get(mode.runtime, ()),
+        *(_BY_RUNTIME.get(part, ()) for part in mode.runtime.split("+")),
         _HEAP if mode.heap else (),
         _LEAKS if "leaks" in mode.checkers else (),
         _system_call_hooks() if "syscalls" in mode.checkers else (),

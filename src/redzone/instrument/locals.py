@@ -5,26 +5,36 @@ import struct
 from redzone.abi.shared import LOCAL_MAGIC
 from redzone.analysis.scopes import Local
 from redzone.analysis.steps import Body
-from redzone.llvm import Builder, Function, Module, Opcode, Value
+from redzone.llvm import Builder, Function, Location, Module, Opcode, Value
+from redzone.llvm.debug import Declaration
 from redzone.llvm.library import encode
 
 
 def describe_local(body: Body, local: Local, name: str) -> Value:
-    """Its `struct rz_local`, for runtime/findings/locals.h."""
-    module = body.module
-    location = next(
-        (marker.instruction.location for marker in local.markers if marker.begins), None
-    )
-    if location and location.line:
-        function, file, _ = module.describe_scope(location.scope)
-        line = location.line
-    else:
-        function, file, line = module.describe(body.function) or ("", "", 0)
-    names = encode(f"{name}\0{function}\0{file}\0")
-    contents = module.data(struct.pack("<3Q", LOCAL_MAGIC, local.size, line) + names)
-    description = module.define_variable("redzone.local", contents, is_constant=True)
-    description.set_alignment(8)
-    return description
+    starts = (marker.instruction.location for marker in local.markers if marker.begins)
+    declared = declaration_of(body.module, body.function, next(starts, Location(0)))
+    return define_note(body.module, name, local.size, declared)
+
+
+def declaration_of(module: Module, function: Function, start: Location) -> Declaration:
+    """Of a local whose scope starts there. Without a line, it is that of its function."""
+    if start and start.line:
+        return module.describe_scope(start.scope)._replace(line=start.line)
+    return module.describe(function) or Declaration("", "", 0)
+
+
+def define_note(module: Module, name: str, size: int, declared: Declaration) -> Value:
+    """A `struct rz_local`, for runtime/findings/locals.h."""
+    names = encode(f"{name}\0{declared.function}\0{declared.file}\0")
+    contents = module.data(struct.pack("<3Q", LOCAL_MAGIC, size, declared.line) + names)
+    note = module.define_variable("redzone.local", contents, is_constant=True)
+    note.set_alignment(8)
+    return note
+
+
+def covering(count: int, width: int) -> list[int]:
+    """Where to put stores of `width` to cover `count` bytes. The last may overlap."""
+    return [*range(0, count - width, width), count - width]
 
 
 def copy_value_parameters(module: Module, function: Function) -> None:

@@ -20,7 +20,7 @@ def keep_library_calls(module: Module) -> None:
         if match := _INTRINSIC.fullmatch(function.name):
             for call in function.users():
                 if call.operand(2).integer is None:  # any other has checks of its own
-                    _call_library_instead(module, call, match[1])
+                    call_library_instead(module, call, match[1])
     for function in module.functions():
         if function.is_declaration and libc.row_for(function.name).may_report:
             for call in function.users():
@@ -28,7 +28,7 @@ def keep_library_calls(module: Module) -> None:
                     call.add_to_call(module.attribute("nobuiltin"))
 
 
-def _call_library_instead(module: Module, intrinsic: Value, name: str) -> None:
+def call_library_instead(module: Module, intrinsic: Value, name: str) -> None:
     builder = Builder(module).before(intrinsic)
     to, source, size = intrinsic.arguments()[:3]
     if name == "memset":

@@ -22,6 +22,10 @@ class AddressOptions(NamedTuple):
     checks_subtractions: bool = False
 
 
+class UninitOptions(NamedTuple):
+    optimised: bool = True
+
+
 class RaceOptions(NamedTuple):
     optimised: bool = True
     optimise_checks: bool = True
@@ -52,5 +56,12 @@ class PruneOptions(NamedTuple):
 
 
 PassOptions = (
-    AddressOptions | RaceOptions | TagOptions | TypeOptions | RealtimeOptions | PruneOptions | None
+    AddressOptions
+    | UninitOptions
+    | RaceOptions
+    | TagOptions
+    | TypeOptions
+    | RealtimeOptions
+    | PruneOptions
+    | None
 )

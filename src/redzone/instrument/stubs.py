@@ -100,6 +100,9 @@ def out_of_line(code: str) -> str:
 
 def open_stubs(module: Module, function: Function) -> None:
     """Call it once for each function that has a stub. It adds no instruction."""
+    # A stub pushes below the stack pointer, and `lea` ignores segments.
+    function.add(module.attribute("noredzone"))
+    function.add(module.string_attribute("indirect-tls-seg-refs"))
     type_ = module.void.returned_from()
     builder = Builder(module).before(function.blocks()[0].first, Location(0))
     builder.call_as(type_, module.assembly(type_, _OPEN, ""))

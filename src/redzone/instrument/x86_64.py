@@ -26,8 +26,6 @@ def stub(entry: str, how_: int, detail: str = "", second_test: str = "") -> str:
 
 
 def allow_stubs(module: Module, function: Function) -> None:
-    """A stub pushes below the stack pointer and walks frames, and `lea` ignores segments."""
+    """For those that walk frames."""
     open_stubs(module, function)
-    function.add(module.attribute("noredzone"))
     function.add(module.string_attribute("frame-pointer", "all"))
-    function.add(module.string_attribute("indirect-tls-seg-refs"))

@@ -95,9 +95,22 @@ class Builder:
             total = self.add(total, term) if total else term
         return self.add(total, constant) if total else self._value(constant, self.module.i64)
 
+    def resize(self, value: Value, type_: Type) -> Value:
+        """Truncate an integer, or extend it with zeros."""
+        return Value(wide.BuildIntCast2(self._handle, value, type_, False, b""))
+
     def lane(self, vector: Value, index: int) -> Value:
-        position = self.module.constant(self.module.i32, index)
+        position = self._value(index, self.module.i32)
         return Value(wide.BuildExtractElement(self._handle, vector, position, b""))
+
+    def with_lane(self, vector: Value, element: Value, index: int) -> Value:
+        position = self._value(index, self.module.i32)
+        return Value(wide.BuildInsertElement(self._handle, vector, element, position, b""))
+
+    def shuffle(self, first: Value, second: Value, lanes: Iterable[int]) -> Value:
+        module = self.module
+        chosen = module.vector([module.constant(module.i32, lane) for lane in lanes])
+        return Value(wide.BuildShuffleVector(self._handle, first, second, chosen, b""))
 
     def field(self, struct: Value, index: int) -> Value:
         return Value(wide.BuildExtractValue(self._handle, struct, index, b""))
@@ -192,10 +205,13 @@ class Builder:
         weights = (module.constant(module.i32, weight) for weight in (2000, 1))
         branch.set_metadata(module.metadata_kind("prof"), module.node("branch_weights", *weights))
 
+    def empty_phi(self, type_: Type) -> Value:
+        return Value(wide.BuildPhi(self._handle, type_, b""))
+
     def phi(self, *incoming: tuple[Value, Block]) -> Value:
-        values, blocks = zip(*incoming, strict=True)
-        phi = Value(wide.BuildPhi(self._handle, values[0].type, b""))
-        wide.AddIncoming(phi, array(values), array(blocks), len(incoming))
+        phi = self.empty_phi(incoming[0][0].type)
+        for value, block in incoming:
+            phi.add_incoming(value, block)
         return phi
 
     def return_(self, value: Value | None = None) -> None:

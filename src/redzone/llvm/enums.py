@@ -4,6 +4,8 @@
 class Opcode:
     NONE = 0  # not an instruction
     RET = 1
+    SWITCH = 3
+    INDIRECT_BRANCH = 4
     INVOKE = 5
     UNREACHABLE = 7
     ADD = 8
@@ -25,6 +27,8 @@ class Opcode:
     TRUNC = 30
     ZEXT = 31
     SEXT = 32
+    FP_TO_UI = 33
+    FP_EXT = 38
     PTR_TO_INT = 39
     INT_TO_PTR = 40
     BITCAST = 41
@@ -33,13 +37,19 @@ class Opcode:
     PHI = 44
     CALL = 45
     SELECT = 46
+    EXTRACT_ELEMENT = 50
+    INSERT_ELEMENT = 51
+    SHUFFLE_VECTOR = 52
     EXTRACT_VALUE = 53
+    INSERT_VALUE = 54
     FENCE = 55
     CMPXCHG = 56
     ATOMIC_RMW = 57
     RESUME = 58
     LANDING_PAD = 59
+    FNEG = 66
     CALLBR = 67
+    FREEZE = 68
     PTR_TO_ADDR = 69
 
 

@@ -250,6 +250,9 @@ class Module:
     def zero(self, type_: Type) -> Value:
         return Value(wide.ConstNull(type_))
 
+    def ones(self, type_: Type) -> Value:
+        return Value(wide.ConstAllOnes(type_))
+
     def data(self, contents: bytes) -> Value:
         return Value(wide.ConstStringInContext2(self.context, contents, len(contents), True))
 
@@ -265,10 +268,10 @@ class Module:
     def address_in(self, symbol: Value, offset: int) -> Value:
         return Value(wide.ConstGEP2(self.i8, symbol, array([self.constant(self.i64, offset)]), 1))
 
-    def assembly(self, type_: Type, code: str, constraints: str) -> Value:
-        """Inline assembly with side effects, to be called like a function."""
+    def assembly(self, type_: Type, code: str, constraints: str, *, is_pure: bool = False) -> Value:
+        """Inline assembly, to be called like a function."""
         words = (*counted(code), *counted(constraints))
-        return Value(wide.GetInlineAsm(type_, *words, True, False, 0, False))
+        return Value(wide.GetInlineAsm(type_, *words, not is_pure, False, 0, False))
 
     # Attributes and metadata
 

@@ -2,7 +2,7 @@
 
 from redzone.llvm.library import array, c_string, narrow, wide
 
-_INTEGER, _STRUCT, _ARRAY, _VECTOR = 8, 10, 11, 13
+_INTEGER, _STRUCT, _ARRAY, _POINTER, _VECTOR = 8, 10, 11, 12, 13
 
 
 class Type(int):
@@ -11,6 +11,10 @@ class Type(int):
     @property
     def is_integer(self) -> bool:
         return narrow.GetTypeKind(self) == _INTEGER
+
+    @property
+    def is_pointer(self) -> bool:
+        return narrow.GetTypeKind(self) == _POINTER
 
     @property
     def is_struct(self) -> bool:

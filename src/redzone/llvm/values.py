@@ -5,7 +5,7 @@ A property that suits only some instructions must not be asked of others: LLVM d
 
 from redzone.llvm.debug import Location
 from redzone.llvm.enums import Kind, Opcode, Ordering
-from redzone.llvm.library import counted, narrow, text, wide
+from redzone.llvm.library import array, c_bytes, counted, narrow, text, wide
 from redzone.llvm.types import Type
 
 FUNCTION_INDEX = 0xFFFFFFFF
@@ -31,6 +31,10 @@ class Value(int):
     @property
     def is_assembly(self) -> bool:
         return bool(wide.IsAInlineAsm(self))
+
+    @property
+    def assembly_code(self) -> str:
+        return text(wide.GetInlineAsmAsmString, self)
 
     @property
     def type(self) -> Type:
@@ -181,6 +185,21 @@ class Value(int):
             for i in range(narrow.CountIncoming(self))
         ]
 
+    def add_incoming(self, value: "Value", block: "Block") -> None:
+        wide.AddIncoming(self, array([value]), array([block]), 1)
+
+    @property
+    def indices(self) -> list[int]:
+        """Of an extractvalue or an insertvalue."""
+        packed = c_bytes(wide.GetIndices(self), 4 * narrow.GetNumIndices(self))
+        return [*memoryview(packed).cast("I")]
+
+    @property
+    def lanes_chosen(self) -> list[int | None]:
+        """Of a shufflevector. None stands for any."""
+        lanes = (narrow.GetMaskValue(self, i) for i in range(narrow.GetNumMaskElements(self)))
+        return [None if lane >> 31 else lane for lane in lanes]
+
     @property
     def is_branch(self) -> bool:
         """With or without a condition. From LLVM 23 those have two opcodes, and before it one."""
@@ -232,6 +251,18 @@ class Value(int):
     def call_number(self, attribute: str, index: int) -> int:
         found = wide.GetCallSiteEnumAttribute(self, index, attribute_kind(attribute))
         return found and wide.GetEnumAttributeValue(found)
+
+    @property
+    def called_type(self) -> Type:
+        return Type(wide.GetCalledFunctionType(self))
+
+    @property
+    def fixed_argument_count(self) -> int:
+        return narrow.CountParamTypes(self.called_type)
+
+    @property
+    def may_be_tail_call(self) -> bool:
+        return narrow.GetTailCallKind(self) in (1, 2)
 
     @property
     def must_be_tail_call(self) -> bool:

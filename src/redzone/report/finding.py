@@ -30,6 +30,7 @@ INVERSION, DEADLOCK, MUTEX_MISUSE = "lock-order-inversion", "deadlock", "mutex-m
 THREAD_LEAK = "thread-leak"
 UNSAFE_IN_HANDLER, SPOILT_ERRNO = "signal-unsafe-call", "signal-handler-spoils-errno"
 UNSAFE_CALL, BLOCKING_CALL = "unsafe-library-call", "blocking-call"
+UNINITIALIZED = "use-of-uninitialized-value"
 ALIASING = "type-aliasing-violation"
 
 
@@ -210,6 +211,9 @@ class Finding:
     nonblocking: str = ""  # the outermost function that must not block, which `via` may
     access_type: str = ""  # in an aliasing violation
     object_type: str = ""  # and that of the memory
+    use: str = ""  # what an uninitialised value decides
+    offset: int | None = None  # and where in the region it comes from
+    unchecked_libraries: tuple[str, ...] = ()  # which may have misled MSan
     tags: Tags | None = None
     leak: Leak | None = None
     check: str = ""  # UBSan's name for what failed

@@ -65,7 +65,7 @@ def _whereabouts(finding: Finding) -> list[object]:
         whereabouts.append(finding.via)
     if finding.problem:
         whereabouts.append(finding.problem)
-    if region := finding.region:
+    if (region := finding.region) and not finding.use:  # whose origin is not always known
         allocated = location_in(region.allocation_stack)
         whereabouts.append(_line(allocated) if allocated else region.name)
     return whereabouts

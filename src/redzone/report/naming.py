@@ -88,6 +88,9 @@ def finish(findings: list[Finding]) -> None:
 
             finding.change_stacks(without_runtime)
         finding.change_stacks(tidy)
+        if finding.use:  # a load on the line of the use tells nothing more
+            line = finding.stack[0][1:3] if finding.stack else None
+            finding.related = tuple(r for r in finding.related if r[1] and r[1][0][1:3] != line)
         if finding.leak:
             finding.stack = _quoting(finding.stack, [*site_of(finding.stack)])
         if (region := finding.region) and region.declared:

@@ -21,6 +21,7 @@ from redzone.report.finding import (
     Tags,
     Thread,
 )
+from redzone.report.uninitialized import without_msan
 
 Fields = dict[str, Any]
 
@@ -40,7 +41,10 @@ def read_findings(fields: Fields) -> list[Finding]:
         return [read_finding(fields)]
     from redzone.report.clang import parse  # noqa: PLC0415
 
-    return parse(str(fields["report"]).split("\n"), str(fields["mode"]), _number(fields["pid"]))
+    findings = parse(str(fields["report"]).split("\n"), str(fields["mode"]), _number(fields["pid"]))
+    for finding in findings:
+        finding.unchecked_libraries = without_msan(map(str, fields.get("libraries", ())))
+    return findings
 
 
 def read_finding(fields: Fields) -> Finding:
@@ -78,6 +82,9 @@ def read_finding(fields: Fields) -> Finding:
         nonblocking=str(fields.get("nonblocking", "")),
         access_type=str(fields.get("access_type", "")),
         object_type=str(fields.get("object_type", "")),
+        use=str(fields.get("use", "")),
+        offset=_number(fields.get("offset")),
+        unchecked_libraries=tuple(map(str, fields.get("unchecked_libraries", ()))),
         tags=_tags(fields["tags"]) if "tags" in fields else None,
         leak=_leak(fields) if "count" in fields else None,
         check=str(fields.get("check", "")),

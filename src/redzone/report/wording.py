@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from redzone.report import concurrency
+from redzone.report import concurrency, uninitialized
 from redzone.report.finding import (
     ALIASING,
     BLOCKING_CALL,
@@ -15,6 +15,7 @@ from redzone.report.finding import (
     SPOILT_ERRNO,
     THREAD_LEAK,
     UNDEFINED,
+    UNINITIALIZED,
     UNSAFE_CALL,
     UNSAFE_IN_HANDLER,
     Access,
@@ -134,9 +135,9 @@ KINDS = {
     ),
     "interface-misuse": Kind("A call breaks the contract of a function in <sanitizer/*.h>.", ""),
     "unknown-crash": Kind("The program has itself reported an access as invalid.", ""),
-    "use-of-uninitialized-value": Kind(
+    UNINITIALIZED: Kind(
         "A branch, an address or a call depends on memory that was never written.",
-        "Set the value on every path. -fsanitize-memory-track-origins shows where it came from.",
+        "Set the value on every path that leads here.",
     ),
     "tag-mismatch": Kind(
         "A pointer is used for memory that belongs to another object, or to none.",
@@ -215,6 +216,8 @@ def what_happened(finding: Finding) -> str:
             f"{finding.via} may block, and is called during {culprit} {finding.nonblocking}".strip()
         )
     address = "an unknown address" if finding.address is None else hex(finding.address)
+    if finding.use:
+        return uninitialized.what_happened(finding)
     if finding.message:
         return finding.message + (f" ({finding.check})" if finding.check else "")
     if leak := finding.leak:
@@ -280,6 +283,8 @@ def position_in(finding: Finding, region: Region) -> tuple[int, int, str]:
 
 
 def where_in_region(finding: Finding, region: Region) -> str:
+    if finding.use:
+        return uninitialized.where_from(finding, region)
     address, distance, side = position_in(finding, region)
     return (
         f"{address:#x} is {distance} byte(s) {side} a {region.size}-byte region "
@@ -349,7 +354,7 @@ def advice_for(finding: Finding) -> str:
             "The collector saw no pointer to the block. Keep one in D's own memory, or use "
             "GC.addRoot or GC.addRange."
         )
-    if advice := concurrency.advice_for(finding):
+    if advice := concurrency.advice_for(finding) or uninitialized.advice_for(finding):
         return advice
     if finding.kind == UNSAFE_CALL:
         callers = [f.function for f in finding.stack[:1] if f.function.startswith("__cxa_")]

@@ -17,7 +17,7 @@ SCHEMA = 1
 REPORTS = ("junit", "sarif", "html", "json")
 _LONGEST_TIMEOUT = 10**7
 # guard is for soaking, and address+ubsan is two of the others.
-_NOT_IN_ALL = (modes.GUARD, modes.LEAK, modes.ADDRESS_AND_UNDEFINED)
+_NOT_IN_ALL = (modes.GUARD, modes.LEAK, modes.ADDRESS_AND_UNINIT, *modes.WITH_UNDEFINED)
 
 
 @dataclass

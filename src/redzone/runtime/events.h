@@ -232,6 +232,22 @@ RZ_ANY rz_ask_is_poisoned_by_program(uintptr_t address);
 // Under rz_finding_lock.
 RZ_ANY rz_ask_describes(uintptr_t address);
 
+// Whether bytes have been written -----------------------------------------------------------------
+//
+// For libc and the heap. A pointer may be wild, and a size 0.
+
+// A new block has no contents yet. `caller` is the code that asked for it, with that stack.
+RZ_EVENT rz_on_block_unset(struct rz_range block, uint32_t trace, uintptr_t caller);
+
+RZ_EVENT rz_on_bytes_set(uintptr_t begin, size_t size);
+RZ_EVENT rz_on_bytes_copied(uintptr_t to, uintptr_t from, size_t size); // before the copy
+
+// What `via` does depends on each of the bytes, or they leave the process.
+RZ_EVENT rz_on_bytes_used(const char *via, uintptr_t begin, size_t size);
+
+// A quick test that may say yes wrongly.
+RZ_ANY rz_ask_may_be_unset(uintptr_t begin, size_t size);
+
 // What libc shares between threads ----------------------------------------------------------------
 
 // `via` is about to use a descriptor, has opened one, or is about to close those of an inclusive

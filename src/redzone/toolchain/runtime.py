@@ -30,9 +30,10 @@ _PARTS_OF_OLD_LIBC = ("-Wl,--no-as-needed", "-lpthread", "-ldl", "-lrt")
 def language_flags(mode: Mode, reporter: list[str]) -> list[str]:
     """What any tool needs in order to parse the runtime."""
     words = ",".join('"{}"'.format("".join(f"\\{b:03o}" for b in os.fsencode(w))) for w in reporter)
+    hook = f"__redzone_load_{mode.runtime.replace('+', '_')}"
     return [
         "-std=gnu2x", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-DRZ_REPORTER_COMMAND={words}",
-        f"-DRZ_LOAD_HOOK=__redzone_load_{mode.runtime}", f"-DRZ_MARKER=__redzone_{mode.runtime}_v1",
+        f"-DRZ_LOAD_HOOK={hook}", f'-DRZ_LOAD_HOOK_NAME="{hook}"', f"-DRZ_MARKER={mode.marker}",
         f"-DRZ_EXIT_FAILURE={OWN_FAILURE}", f'-DRZ_CLANGS_TOOL="{mode.clangs_tool}"',
         f"-I{SOURCES}",
         "-Wall", "-Wextra", "-Wno-unused-parameter",  # a listener takes all that its event gives

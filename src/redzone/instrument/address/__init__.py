@@ -1,5 +1,8 @@
 """Address mode: red zones around every object, and a check before every access that needs one."""
 
+from collections.abc import Callable
+from functools import partial
+
 from redzone.analysis.effects import nofree_nosync_functions
 from redzone.analysis.escapes import Escapes
 from redzone.analysis.steps import Body
@@ -17,7 +20,7 @@ from redzone.instrument.functions import checked_functions
 from redzone.instrument.locals import copy_value_parameters
 from redzone.instrument.options import AddressOptions
 from redzone.instrument.runtime import Runtime
-from redzone.llvm import Linkage, Module
+from redzone.llvm import Global, Linkage, Module
 from redzone.modes import ADDRESS
 
 _MARK = ADDRESS.mark
@@ -25,6 +28,15 @@ _POISON_COOKIE = "__asan_poison_cxx_array_cookie"
 
 
 def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> Module:
+    module, apply = plan_checks(module, optimise, options, ADDRESS.marker)
+    apply()
+    return module
+
+
+def plan_checks(
+    module: Module, optimise: Optimise, options: AddressOptions, marker: str
+) -> tuple[Module, Callable[[], None]]:
+    """The optimised module, and what adds its checks. Another pass may add to it before that."""
     keep_heap_operations(module)
     if options.checks_scopes:
         scope_arguments(module, _MARK)
@@ -46,17 +58,24 @@ def add_checks(module: Module, optimise: Optimise, options: AddressOptions) -> M
         Runtime(module), options, nofree_nosync_functions(module, bodies), Escapes(bodies), arrays
     )
     # Escape analysis looks into callees, so no function may change until all have been planned.
-    for apply in [instrument_function(unit, body) for body in bodies]:
+    plans = [instrument_function(unit, body) for body in bodies]
+    return module, partial(_apply, unit, plans, variables, marker)
+
+
+def _apply(
+    unit: Unit, plans: list[Callable[[], None]], variables: list[Global], marker: str
+) -> None:
+    module, options = unit.module, unit.options
+    for apply in plans:
         apply()
     markers.remove(module)
-    padded = pad_globals(unit, variables)
+    padded = pad_globals(unit, variables, marker)
     dynamic = [padded[variable] for variable in unit.dynamic_globals]
     announce_initializers(unit.runtime, [(each.start, each.size) for each in dynamic])
     if options.poisons_any_cookie and (poison := module.function(_POISON_COOKIE)):
         poison.rename("__redzone_poison_any_cookie")
         poison.set_linkage(Linkage.EXTERNAL_WEAK)
     unit.notes.finish()
-    return module
 
 
 def _bodies(module: Module, *, skips_scalars: bool = False) -> list[Body]:

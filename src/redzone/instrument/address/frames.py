@@ -24,6 +24,7 @@ from redzone.instrument.address.shadow import (
 )
 from redzone.instrument.address.unit import Unit
 from redzone.instrument.functions import last_chance
+from redzone.instrument.locals import covering
 from redzone.llvm import Builder, Opcode, Predicate, Value
 
 _ACCESSES = (Opcode.LOAD, Opcode.STORE, Opcode.CMPXCHG, Opcode.ATOMIC_RMW, Opcode.FENCE)
@@ -192,7 +193,7 @@ class _Frame:
                 builder, "fill_shadow", shadow, byte, module.constant(module.i64, count)
             )
         else:
-            for offset in _covering(count, 8):
+            for offset in covering(count, 8):
                 builder.store(pattern, builder.offset(shadow, offset), is_volatile=True)
         builder.store(module.null, frame, is_volatile=True)
 
@@ -206,11 +207,6 @@ def _erase_markers(body: Body, pointer: Value) -> None:
 def _scope_shadow(local: Local, *, is_open: bool) -> bytes:
     shadow = shadow_of_object(local.size)
     return shadow if is_open else bytes([Poison.OUT_OF_SCOPE]) * len(shadow)
-
-
-def _covering(count: int, width: int) -> list[int]:
-    """Where to put stores of `width` to cover `count` bytes. The last may overlap."""
-    return [*range(0, count - width, width), count - width]
 
 
 def _write_shadow(unit: Unit, shadow: Value, contents: bytes) -> None:
@@ -230,7 +226,7 @@ def _store_bytes(builder: Builder, to: Value, contents: bytes) -> None:
     module = builder.module
     width = min(16, 1 << len(contents).bit_length() - 1)
     type_ = module.integer_type(8 * min(width, 8))
-    for offset in _covering(len(contents), width):
+    for offset in covering(len(contents), width):
         words = [
             module.constant(
                 type_, int.from_bytes(contents[start : start + min(width, 8)], "little")

@@ -11,6 +11,7 @@ from redzone.instrument.address.locals import Locals
 from redzone.instrument.address.shadow import WIDEST_CHECK
 from redzone.instrument.address.strict import lowering
 from redzone.instrument.address.unit import Unit
+from redzone.modes import UNINIT
 
 
 def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
@@ -62,7 +63,7 @@ def instrument_function(unit: Unit, body: Body) -> Callable[[], None]:
         for instruction in body.masked:
             masked.emit(unit, body, instruction)
         calls.adjust(unit, body)
-        if not options.strict:  # where clang fills every local
+        if not options.strict and not body.function.has(UNINIT.mark):  # which fill every local
             fill.fill_strings(unit, body, locals_)
         frames.build(unit, body, locals_)
         for local in extents if locals_.framed else ():  # the function has a new entry block

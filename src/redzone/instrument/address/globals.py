@@ -15,7 +15,6 @@ from redzone.instrument.address.notes import Variable
 from redzone.instrument.address.shadow import red_zone_for, round_up
 from redzone.instrument.address.unit import Unit
 from redzone.llvm import Function, Global, Linkage, Value, Visibility
-from redzone.modes import ADDRESS
 
 _LARGEST_ZONE = 256 * 1024
 
@@ -37,7 +36,7 @@ def describe_global(unit: Unit, variable: Global, offset: int) -> Variable:
     return Variable(offset, module.size_of(variable.value_type), "" if is_literal else name, place)
 
 
-def pad_globals(unit: Unit, variables: list[Global]) -> dict[Global, Padded]:
+def pad_globals(unit: Unit, variables: list[Global], marker: str) -> dict[Global, Padded]:
     """Returns what has become of those that are in no comdat."""
     module = unit.module
     paddable = sorted(
@@ -45,7 +44,7 @@ def pad_globals(unit: Unit, variables: list[Global]) -> dict[Global, Padded]:
     )
     merged = [*filter(unit.globals.can_pad_in_comdat, variables)]
     padded = {variable: _pad(unit, variable) for variable in paddable}
-    interface = module.declare_variable(ADDRESS.marker, module.i8, Linkage.EXTERNAL)
+    interface = module.declare_variable(marker, module.i8, Linkage.EXTERNAL)
     tables: dict[Global | None, Global] = {None: _table(unit, [*padded.values()], interface)}
     for variable in merged:
         one = _pad(unit, variable)

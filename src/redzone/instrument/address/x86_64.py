@@ -107,13 +107,6 @@ class Assembly:
         code = f"{test}\n{jump} .Lrz_fail${{:uid}}{stub}"
         return type_, module.assembly(type_, code, f"*m,i,i,{extra},~{{r11}},~{{flags}}")
 
-    def _prepare(self, function: Function) -> None:
-        """The failure path pushes below the stack pointer, and `lea` ignores segments."""
-        self._prepared.add(function)
-        function.add(self._module.attribute("noredzone"))
-        function.add(self._module.string_attribute("indirect-tls-seg-refs"))
-        open_stubs(self._module, function)
-
     def check_fixed(
         self,
         pointer: Value,
@@ -163,5 +156,6 @@ class Assembly:
         call = self._builder.call_as(*check, pointer, self._notes, self._number(site), *extra)
         call.add_to_call(self._byte_in_memory, 1)
         if (function := Function(call.block.function)) not in self._prepared:
-            self._prepare(function)
+            self._prepared.add(function)
+            open_stubs(self._module, function)
         return call

@@ -74,7 +74,7 @@ def summary_of_leaks(findings: list[Finding]) -> str:
 def _tool(finding: Finding) -> str:
     if finding.kind == UNDEFINED:
         return "UndefinedBehaviorSanitizer"
-    return MODES.get(finding.mode, DEFAULT).clangs_tool
+    return "MemorySanitizer" if finding.use else MODES.get(finding.mode, DEFAULT).clangs_tool
 
 
 def _name(finding: Finding) -> str:
@@ -95,9 +95,11 @@ def _error(finding: Finding) -> Iterator[str]:
         "deadly-signal": f"{name} on unknown address {address} ({thread})",
         "allocation-too-big": f"{name} on a request for {finding.size} bytes",
     }.get(finding.kind, f"{name} on address {address}")
-    if finding.mode == "msan":
+    if finding.mode == "msan" or finding.use:
         yield f"=={finding.pid or 0}==WARNING: MemorySanitizer: {name}"
         yield from _frames(finding.stack)
+        if finding.use and finding.region:
+            yield from _origin(finding.region)
         yield summary(finding)
         return
     yield _RULE
@@ -110,6 +112,16 @@ def _error(finding: Finding) -> Iterator[str]:
     if finding.region:
         yield from _region(finding, finding.region)
     yield summary(finding)
+
+
+def _origin(region: Region) -> Iterator[str]:
+    if region.kind == "heap":
+        yield "  Uninitialized value was created by a heap allocation"
+        yield from _frames(region.allocation_stack)
+    else:
+        local = f"'{region.name}' in the stack frame"
+        yield f"  Uninitialized value was created by an allocation of {local}"
+        yield from _frames((region.declared,) if region.declared else ())
 
 
 def _region(finding: Finding, region: Region) -> Iterator[str]:

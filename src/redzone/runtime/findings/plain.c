@@ -132,7 +132,9 @@ static void print_whereabouts(const struct rz_field *record, const struct rz_fie
 
 void rz_plain_object(const struct rz_field *record) {
   const struct rz_field *region = rz_field(record, "region");
-  if (region)
+  if (rz_field(record, "offset"))
+    rz_output("The value comes from offset %lu of an object\n", rz_field_number(record, "offset"));
+  else if (region && !rz_field(record, "use"))
     print_whereabouts(record, region);
   if (rz_field(region, "allocation_stack")) {
     bool is_freed = rz_field_number(region, "freed");
@@ -191,6 +193,10 @@ static void print_failed_check(const struct rz_field *record) {
 static void print_error_headline(const struct rz_field *record) {
   const char *kind = rz_field_text(record, "error");
   uintptr_t address = rz_field_number(record, "address");
+  if (rz_field(record, "use")) {
+    rz_output("==%lu==WARNING: MemorySanitizer: %s\n", rz_field_number(record, "pid"), kind);
+    return;
+  }
   rz_output("==%lu==ERROR: %s: ", rz_field_number(record, "pid"), RZ_CLANGS_TOOL);
   if (rz_text_equals(kind, "double-free")) {
     rz_output("attempting double-free on 0x%012lx", address);
@@ -244,7 +250,7 @@ static void print_error(const struct rz_field *record) {
   rz_plain_object(record);
   rz_plain_related(record);
   rz_plain_creation(record, "thread");
-  rz_plain_summary(record, RZ_CLANGS_TOOL);
+  rz_plain_summary(record, rz_field(record, "use") ? "MemorySanitizer" : RZ_CLANGS_TOOL);
 }
 
 static void print_leaks(const struct rz_field *first) {

@@ -211,6 +211,7 @@ static const struct rule_kind {
   rule_test *test;
 } rule_kinds[] = {
     {" leak ", "memory-leak", matches_stack},
+    {" uninit ", "use-of-uninitialized-value", matches_anything},
     {" odr_violation ", "odr-violation", matches_variable},
     {" interceptor_name ", NULL, matches_interceptor},
     {" interceptor_via_fun ", NULL, matches_its_caller},

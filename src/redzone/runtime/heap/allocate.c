@@ -15,6 +15,9 @@
 
 enum { REUSED_FILL_LIMIT = 128 * 1024 };
 
+// A checker that follows unset bytes has a fill of its own.
+#define HAS_PLAIN_FILL (RZ_HEAP_RED_ZONES && !RZ_IS_HEARD(rz_on_block_unset))
+
 // Beyond this the padding would waste most of a slot.
 enum { LARGEST_SMALL_ALIGNMENT = 4096 };
 
@@ -109,6 +112,14 @@ RZ_INLINE struct rz_header new_header(const struct rz_thread *thread, struct rz_
   };
 }
 
+RZ_INLINE void announce_block(struct rz_request request, struct rz_range block, rz_trace_id trace) {
+  if (request.zeroed)
+    rz_on_bytes_set(block.begin, request.size);
+  else
+    rz_on_block_unset(block, trace, ((const struct rz_frame_link *)request.frame)->pc);
+  rz_on_block_given(request.via, block, trace);
+}
+
 // From here on a leak check can see the block, so a register must already point to it.
 RZ_INLINE void *publish_block(uintptr_t begin, _Atomic uint8_t *state) {
   __asm__ volatile("" : "+r"(begin));
@@ -155,10 +166,10 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   __builtin_prefetch((char *)slot + 3 * slot_size + 64, 1);
   if (request.zeroed)
     fill_small(begin, request.size, 0);
-  else if (RZ_HEAP_RED_ZONES)
+  else if (HAS_PLAIN_FILL)
     fill_small(begin, rz_min(request.size, RZ_FILL_LIMIT), RZ_FILL_BYTE);
   rz_on_block_allocated(slot, slot_size, begin, request.size);
-  rz_on_block_given(request.via, (struct rz_range){begin, begin + request.size}, header.allocated);
+  announce_block(request, (struct rz_range){begin, begin + request.size}, header.allocated);
   begin = rz_ask_block_pointer(&header, (struct rz_header *)slot, request.size, slot_size, begin);
   *(struct rz_header *)slot = header;
   return publish_block(begin, &window->states[index]);
@@ -209,7 +220,7 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
   else
     rz_on_block_allocated(slot.begin, slot.end - slot.begin, begin, request.size);
   struct rz_header header = new_header(thread, request);
-  rz_on_block_given(request.via, span->block, header.allocated);
+  announce_block(request, span->block, header.allocated);
   begin = rz_ask_block_pointer(&header, &span->header, request.size, 0, begin);
   span->header = header;
   void *block = publish_block(begin, rz_span_states(span));
@@ -380,6 +391,7 @@ RZ_ALWAYS_INLINE void *rz_reallocate(void *pointer, struct rz_request request) {
     block = rz_allocate(request);
     if (!block || !pointer)
       return block;
+    rz_on_bytes_copied((uintptr_t)block, (uintptr_t)pointer, rz_min(old.size, request.size));
     rz_memcpy(block, pointer, rz_min(old.size, request.size));
   }
   rz_free(pointer, release);

@@ -64,6 +64,7 @@ RZ_REPLACE(int, posix_memalign, void **result, size_t alignment, size_t size) {
   if (!block)
     return ENOMEM;
   rz_on_access("posix_memalign", (uintptr_t)result, sizeof *result, true);
+  rz_on_bytes_set((uintptr_t)result, sizeof *result);
   *result = block;
   return 0;
 }

@@ -6,14 +6,19 @@
 
 RZ_NOINLINE void rz_libc_object(const char *via, const volatile void *begin, size_t size,
                                 bool is_write) {
-  if (begin && size)
-    rz_libc_announce(via, (uintptr_t)begin, size, is_write);
+  if (!begin || !size)
+    return;
+  rz_libc_announce(via, (uintptr_t)begin, size, is_write);
+  if (is_write)
+    rz_on_bytes_set((uintptr_t)begin, size);
 }
 
 RZ_NOINLINE void rz_libc_optional_string(const char *via, const char *text, size_t limit,
                                          bool is_write) {
-  if (text)
-    rz_libc_object(via, text, rz_min(rz_libc_length(text, limit, 1) + 1, limit), is_write);
+  size_t size = text ? rz_min(rz_libc_length(text, limit, 1) + 1, limit) : 0;
+  rz_libc_object(via, text, size, is_write);
+  if (!is_write)
+    rz_on_bytes_used(via, (uintptr_t)text, size);
 }
 
 // How far it is to the end of the page, or 0 if that cannot be read.
@@ -40,6 +45,7 @@ RZ_NOINLINE void rz_libc_path(const char *via, const char *path, size_t limit) {
       break;
   }
   LOADS_BYTES(path, size);
+  rz_on_bytes_used(via, (uintptr_t)path, size);
 }
 
 RZ_NOINLINE void rz_libc_words(const char *via, char *const *words) {

@@ -1,7 +1,7 @@
 // The string functions that are quicker to do here than to check and then pass on.
 #include "libc_table.h"
 
-#if RZ_IS_HEARD(rz_on_access)
+#if RZ_IS_HEARD(rz_on_access) || RZ_FINDS_UNSET_BYTES
 
 // Having found the first difference, there is no need to ask libc.
 #define DIFFERENCE(a, b, n) \

@@ -9,7 +9,7 @@
     return value; \
   } \
   RZ_EXPORT void __sanitizer_unaligned_store##bits(void *to, uint##bits##_t value) { \
-    rz_libc_access(NULL, to, sizeof value, true); \
+    rz_libc_write(NULL, to, sizeof value); \
     __builtin_memcpy_inline(to, &value, sizeof value); \
   }
 UNALIGNED_ACCESSES(16)

@@ -44,7 +44,7 @@ void rz_start(char **environment) {
 static void start_from_loader(int count, char **arguments, char **environment) {
   (void)count, (void)arguments;
 #ifdef RZ_PRELOADED
-  if (!rz_is_runtime_code((uintptr_t)dlsym(RTLD_DEFAULT, "__redzone_load_" RZ_CONFIG_NAME)))
+  if (!rz_is_runtime_code((uintptr_t)dlsym(RTLD_DEFAULT, RZ_LOAD_HOOK_NAME)))
     return; // the program is checked, and has a runtime of its own
 #endif
   rz_start(environment);

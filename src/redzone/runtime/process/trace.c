@@ -153,6 +153,14 @@ struct rz_trace rz_trace_get(rz_trace_id id) {
   return (struct rz_trace){stored_trace(id)->pcs, stored_trace(id)->depth};
 }
 
+rz_trace_id rz_trace_after(rz_trace_id id) {
+  size_t used = rz_min(RZ_LOAD(trace_words_used), TRACE_WORDS);
+  for (id += rz_trace_get(id).depth + 1; id < used; id++)
+    if (rz_trace_get(id).depth)
+      return id;
+  return 0;
+}
+
 struct unwinding {
   uintptr_t *pcs;
   size_t depth, limit;

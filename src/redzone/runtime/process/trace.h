@@ -31,6 +31,9 @@ rz_trace_id rz_trace_to_own_code(const void *frame, uintptr_t limit);
 // An id that names no trace gives the empty one: ids sit in headers that a bug can overwrite.
 struct rz_trace rz_trace_get(rz_trace_id id);
 
+// The first stored trace after that one, or 0. They start after 0.
+rz_trace_id rz_trace_after(rz_trace_id id);
+
 // The caller's stack. In a signal handler, it goes on with the code that was interrupted.
 struct rz_trace rz_trace_unwind_up_to(uintptr_t *pcs, size_t limit);
 RZ_INLINE struct rz_trace rz_trace_unwind(uintptr_t pcs[RZ_TRACE_LIMIT]) {

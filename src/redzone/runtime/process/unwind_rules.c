@@ -192,8 +192,7 @@ static RZ_COLD struct rz_unwind_rule derive_unwind_rule(uintptr_t pc) {
   if (!search.fde)
     return (struct rz_unwind_rule){0};
   struct rz_unwind_rule rule = {.is_own_code = has_mark(search.function, RZ_OWN_CODE_MARK)};
-  rule.is_checked_code =
-      rule.is_own_code || (RZ_CONFIG_CONTEXTS && has_mark(search.function, RZ_HEADER_CODE_MARK));
+  rule.is_checked_code = rule.is_own_code || has_mark(search.function, RZ_HEADER_CODE_MARK);
   if (rule.is_own_code)
     has_seen_own_code = true;
   struct cfi_machine machine;

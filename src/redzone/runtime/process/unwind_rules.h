@@ -11,7 +11,7 @@ struct rz_unwind_rule {
   uint16_t fp_words : 8; // below the CFA lies the caller's frame pointer, or 0: it is unchanged
   uint16_t is_outermost : 1;
   uint16_t is_own_code : 1;     // the program's, and no library's: see instrument/own_code.py
-  uint16_t is_checked_code : 1; // that, or a header's in a mode that keeps contexts
+  uint16_t is_checked_code : 1; // that, or a header's in a mode that marks those
 };
 
 void rz_unwind_rules_init(void);

@@ -8,6 +8,7 @@
 #include "findings/reporter.h"
 #include "findings/rules.h"
 #include "findings/text.h"
+#include "process/modules.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,19 @@ static bool is_decoration(const char *text) {
          rz_text_find(text, ":DEADLYSIGNAL");
 }
 
+static int record_library(struct dl_phdr_info *module, size_t size, void *unused) {
+  if (module->dlpi_name && *module->dlpi_name)
+    rz_record_text(NULL, module->dlpi_name);
+  return 0;
+}
+
+// One without MSan's checks may be the cause of its report.
+static void record_libraries(void) {
+  rz_record_open("libraries", '[');
+  rz_modules_each_unlocked(record_library, NULL);
+  rz_record_close(']');
+}
+
 // Returns whether all of it was suppressed.
 static bool pass_report_on(void) {
   report.length = 0;
@@ -48,6 +62,8 @@ static bool pass_report_on(void) {
     return true;
   rz_record_begin("sanitizer-report");
   rz_record_text("report", report.text);
+  if (rz_text_find(report.text, "use-of-uninitialized-value"))
+    record_libraries();
   rz_record_end();
   if (rz_keeps_clangs_wording)
     rz_reporter_bypass();

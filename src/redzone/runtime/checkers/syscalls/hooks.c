@@ -31,6 +31,8 @@ static RZ_NOINLINE bool kernel_uses(const char *via, long begin, long size, bool
   if (!begin || size <= 0)
     return false;
   rz_on_access(via, begin, size, is_write);
+  if (is_write)
+    rz_on_bytes_set(begin, size);
   return true;
 }
 

@@ -18,7 +18,7 @@
 
 // Where a write does no damage, its check can wait until the length is known.
 #define FORMATTED(to, limit) \
-  if (!RZ_FINDS_BAD_ACCESSES && result >= 0) \
+  if ((!RZ_FINDS_BAD_ACCESSES || RZ_FINDS_UNSET_BYTES) && result >= 0) \
   WRITES(to, rz_min(result + 1U, limit))
 #define FORMATTED_WIDE(to, limit) \
   WRITES(to, WIDE(result < 0 ? rz_min(limit, rz_wide_length(to, limit) + 1) : result + 1U))

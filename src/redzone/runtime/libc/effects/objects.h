@@ -6,11 +6,26 @@
 #include "libc/effects/strings.h"
 
 #include <limits.h>
+#include <sys/time.h>
+#include <time.h>
 
-#define LOADS(object) LOADS_BYTES(object, sizeof *(object))
+#define LOADS(object) \
+  (LOADS_BYTES(object, sizeof *(object)), \
+   IS_ALL_NEEDED(*(object)) && (object) \
+       ? rz_on_bytes_used(via, (uintptr_t)(object), sizeof *(object)) \
+       : (void)0)
 #define STORES(object) STORES_BYTES(object, sizeof *(object))
 #define LOADS_BYTES(begin, size) rz_libc_object(via, begin, size, false)
 #define STORES_BYTES(begin, size) rz_libc_object(via, begin, size, true)
+
+// Other types have padding, or members that only some calls need.
+#define IS_ALL_NEEDED(object) \
+  _Generic(object, \
+      struct timespec: 1, \
+      struct itimerspec: 1, \
+      struct timeval: 1, \
+      time_t: 1, \
+      default: 0)
 
 // A count that is negative is refused, so nothing is touched.
 #define LOADS_ARRAY(items, count) LOADS_BYTES(items, ARRAY_SIZE(items, count))

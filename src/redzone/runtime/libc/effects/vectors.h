@@ -41,7 +41,7 @@
 
 #define SENDS_MESSAGE(message) \
   if (CAN_READ(message)) { \
-    READS(message, sizeof *(message)); \
+    PEEKS(message, sizeof *(message)); \
     LOADS_BYTES((message)->msg_name, rz_min((message)->msg_namelen, LONGEST_ADDRESS)); \
     LOADS_BYTES((message)->msg_control, (message)->msg_controllen); \
     GATHERS((message)->msg_iov, (message)->msg_iovlen); \
@@ -59,7 +59,7 @@ static inline void rz_libc_vector(const char *via, const struct iovec *parts, si
   for (size_t i = 0; i < count && total > 0; i++) {
     READS(&parts[i], sizeof parts[i]);
     size_t size = rz_min(parts[i].iov_len, total);
-    rz_libc_access(via, parts[i].iov_base, size, is_write);
+    is_write ? WRITES(parts[i].iov_base, size) : READS(parts[i].iov_base, size);
     total -= (ssize_t)size;
   }
 }

@@ -1,0 +1,192 @@
+#include "checkers/uninit/errands.h"
+
+#include "checkers/uninit/evidence.h"
+#include "checkers/uninit/report.h"
+
+// The unset values that the thread has latest taken into registers. A mask does not say which of
+// them it comes from, so a report names the likeliest.
+static RZ_THREAD_LOCAL struct {
+  struct taken_value {
+    struct rz_origin origin;
+    const void *frame;
+    bool is_whole; // and so no word with padding in it
+  } values[8];
+  size_t count;
+} taken;
+
+RZ_INLINE struct rz_origin *note_taken(const void *frame, bool is_whole) {
+  struct taken_value *value = &taken.values[taken.count++ % RZ_COUNT(taken.values)];
+  value->frame = frame;
+  value->is_whole = is_whole;
+  return &value->origin;
+}
+
+// `known` is the pass's word for a local that is not in memory, or else 0.
+RZ_INLINE struct rz_origin likeliest_origin(uint64_t known, const void *frame) {
+  if (known)
+    return (struct rz_origin){.pattern = known, .position = known >> 32};
+  const struct taken_value *best = NULL;
+  int best_score = -1;
+  for (size_t age = 1; age <= rz_min(taken.count, RZ_COUNT(taken.values)); age++) {
+    const struct taken_value *value = &taken.values[(taken.count - age) % RZ_COUNT(taken.values)];
+    int score = 2 * (value->frame == frame) + (value->is_whole && age <= 3);
+    if (score > best_score) {
+      best = value;
+      best_score = score;
+    }
+    if (score == 3)
+      break;
+  }
+  return best ? best->origin : (struct rz_origin){0};
+}
+
+// Gives the mask of the first eight bytes.
+RZ_INLINE uint64_t load_unset(const void *frame, uintptr_t begin, size_t size, uintptr_t pc,
+                              bool is_bool) {
+  rz_uninit_settle(begin, size, pc, is_bool);
+  size_t first = rz_uninit_set_prefix(begin, size);
+  if (first == size)
+    return 0;
+  const uint8_t *shadow = rz_uninit_shadow(begin);
+  struct rz_origin *origin = note_taken(frame, !first && shadow[size - 1]);
+  rz_origin_at(begin + first, origin);
+  origin->pc = origin->pc ?: pc;
+  uint64_t mask = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = first; i < rz_min(size, sizeof mask); i++)
+    mask |= (uint64_t)(shadow[i] ? 0xff : 0) << 8 * i;
+  return mask;
+}
+
+// A byte with any bit that is set counts as written, so a bit-field never taints its neighbours.
+RZ_INLINE void store_unset(const void *frame, uintptr_t begin, size_t size, uint64_t known) {
+  uint8_t *shadow = rz_uninit_shadow(begin);
+  bool is_computed = false;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = 0; i < size; i++) {
+    uint8_t byte = ((const uint8_t *)begin)[i];
+    shadow[i] = shadow[i] == 0xff ? byte ^ RZ_UNINIT_KEY : 0;
+    is_computed |= shadow[i] && (size < RZ_CONVINCING_BYTES || !rz_is_pattern_byte(byte));
+  }
+  if (is_computed) {
+    struct rz_origin origin = likeliest_origin(known, frame);
+    rz_origin_note_stored(begin, size, &origin);
+  }
+}
+
+// Whether the unset bits can change the result. The predicates have LLVM's numbers.
+RZ_INLINE bool is_open(const uint64_t *operands, unsigned bits, unsigned predicate) {
+  enum { NE = 33, UGT, UGE, ULT, ULE, SGT };
+  uint64_t used = UINT64_MAX >> (64 - bits);
+  uint64_t sign = predicate >= SGT ? (uint64_t)1 << (bits - 1) : 0;
+  uint64_t a = (operands[0] ^ sign) & used;
+  uint64_t b = (operands[1] ^ sign) & used;
+  uint64_t a_mask = operands[2] & used;
+  uint64_t b_mask = operands[3] & used;
+  if (predicate <= NE)
+    return (a_mask | b_mask) && !((a ^ b) & ~(a_mask | b_mask));
+  predicate -= sign ? SGT - UGT : 0;
+  if (predicate == UGT || predicate == ULE)
+    return ((a & ~a_mask) > (b | b_mask)) != ((a | a_mask) > (b & ~b_mask));
+  return ((a & ~a_mask) < (b | b_mask)) != ((a | a_mask) < (b & ~b_mask));
+}
+
+// A callee, or a return address, for which masks are waiting. Checked code tests it for 0.
+RZ_EXPORT RZ_THREAD_LOCAL uintptr_t __redzone_uninit_addressee;
+static RZ_THREAD_LOCAL struct {
+  uint32_t present; // a bit for each mask
+  bool is_claimed;  // the first field of a result has been taken
+  uint64_t masks[RZ_UNINIT_ARGUMENTS];
+  struct rz_origin origin;
+} in_transit;
+
+RZ_INLINE void send_mask(const uint64_t *operands, uintptr_t addressee, unsigned index) {
+  if (__redzone_uninit_addressee != addressee || in_transit.present >> index)
+    in_transit.present = 0;
+  if (!in_transit.present)
+    in_transit.origin = likeliest_origin(operands[2], operands);
+  in_transit.present |= 1U << index;
+  in_transit.masks[index] = operands[0];
+  in_transit.is_claimed = false;
+  __redzone_uninit_addressee = addressee;
+}
+
+RZ_INLINE uint64_t waiting_mask(unsigned index) {
+  return in_transit.present >> index & 1 ? in_transit.masks[index] : 0;
+}
+
+RZ_INLINE void receive_arguments(const uint64_t *operands, unsigned count) {
+  bool is_ours = __redzone_uninit_addressee == operands[1];
+  volatile uint64_t *masks = (uint64_t *)operands[0];
+  for (unsigned i = 0; i < count; i++)
+    masks[i] = is_ours ? waiting_mask(i) : 0;
+  if (is_ours)
+    *note_taken(operands, true) = in_transit.origin;
+  __redzone_uninit_addressee = 0;
+}
+
+RZ_INLINE uint64_t receive_result(const uint64_t *operands, unsigned field, bool is_last) {
+  if (!field)
+    in_transit.is_claimed = __redzone_uninit_addressee == operands[0];
+  if (is_last || !in_transit.is_claimed)
+    __redzone_uninit_addressee = 0;
+  if (!in_transit.is_claimed || !waiting_mask(field))
+    return 0;
+  *note_taken(operands, true) = in_transit.origin;
+  return waiting_mask(field);
+}
+
+// UBSan's signature may stand between the mark and the function, or the mark in the page before.
+RZ_INLINE bool is_marked_further_off(uintptr_t callee) {
+  enum { DISTANCE = RZ_OWN_CODE_MARK_SIZE + RZ_SIGNATURE_ROOM + 8 };
+  return callee % RZ_PAGE >= DISTANCE &&
+         (uint32_t)rz_word_at((const void *)(callee - DISTANCE)) == (uint32_t)RZ_OWN_CODE_MARK;
+}
+
+__attribute__((used)) RZ_PRESERVE_ALL bool rz_errand_run(uint64_t *operands, struct rz_how how,
+                                                         uintptr_t pc) {
+  const uint8_t *details = how.details;
+  switch (how.errand) {
+  case RZ_ERRAND_LOAD:
+    *operands = load_unset(operands, rz_uninit_address_of(*operands), details[0], pc, details[1]);
+    return false;
+  case RZ_ERRAND_SETTLE:
+    load_unset(operands, rz_uninit_address_of(*operands), operands[1], pc, false);
+    return false;
+  case RZ_ERRAND_STORE:
+    store_unset(operands, rz_uninit_address_of(*operands), operands[1], operands[2]);
+    return false;
+  case RZ_ERRAND_COMPARE:
+    *operands = is_open(operands, details[0], details[1]);
+    return false;
+  case RZ_ERRAND_BRANCH:
+    return is_open(operands, details[0], details[1]);
+  case RZ_ERRAND_PASS:
+    send_mask(operands, operands[1], details[0]);
+    return false;
+  case RZ_ERRAND_RECEIVE:
+    receive_arguments(operands, details[0]);
+    return false;
+  case RZ_ERRAND_RETURN:
+    send_mask(operands, *(const uintptr_t *)operands[1], details[0]);
+    return false;
+  case RZ_ERRAND_RESULT:
+    *operands = receive_result(operands, details[0], details[1]);
+    return false;
+  case RZ_ERRAND_EXPOSE:
+    for (int i = 0; i < RZ_UNINIT_EXPOSED_AT_ONCE && !is_marked_further_off(*operands); i++)
+      if (operands[i + 1])
+        rz_uninit_expose(operands[i + 1], details[i]);
+    return false;
+  default:
+    return true;
+  }
+}
+
+__attribute__((used)) void rz_errand_report(uint64_t *operands, struct rz_how how, uintptr_t pc) {
+  if (how.errand == RZ_ERRAND_BRANCH)
+    rz_uninit_report_value(RZ_USE_BRANCH, NULL, likeliest_origin(operands[4], operands));
+  else
+    rz_uninit_report_value(how.details[0], (const char *)operands[1],
+                           likeliest_origin(operands[0], operands));
+}
