@@ -23,6 +23,7 @@ class Project(NamedTuple):
     is_cxx: bool = False
     has_threads: bool = False
     is_extension: bool = False
+    suits_valgrind: bool = False  # its tests start few processes
     mutate: dict[str, str] | None = None
 
     def sources(self) -> Path:

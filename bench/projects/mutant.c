@@ -1,10 +1,13 @@
 // Built without checks, so that it is the same under every tool.
+#define _GNU_SOURCE
 #include "mutant.h"
 
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static int chosen = -1;
 static const char *reached_log; // lists the mutants that a run reaches
@@ -13,7 +16,21 @@ static bool is_logged[1 << 16];
 static _Thread_local bool drops_next;
 static _Thread_local pthread_mutex_t *dropped;
 
-__attribute__((constructor)) static void start(void) {
+// Build tools and shells run the tests, and would take far longer under it than the tests do.
+static void start_again_under_valgrind(int count, char **arguments, const char *log) {
+  char **words = calloc(count + 4, sizeof *words);
+  words[0] = "valgrind";
+  words[1] = "--error-exitcode=1";
+  asprintf(&words[2], "--log-file=%s", log);
+  memcpy(words + 3, arguments, count * sizeof *words);
+  unsetenv("MUTANT_VALGRIND_LOG");
+  execvp(*words, words);
+  abort();
+}
+
+__attribute__((constructor)) static void start(int count, char **arguments) {
+  if (getenv("MUTANT_VALGRIND_LOG"))
+    start_again_under_valgrind(count, arguments, getenv("MUTANT_VALGRIND_LOG"));
   chosen = getenv("MUTANT") ? atoi(getenv("MUTANT")) : -1;
   reached_log = getenv("MUTANT_LOG");
 }

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from catalogue import Project
 from planting import UNLOCKED, Mutant, plant
-from trees import Tool, Tree, clangs, native, ours, prepared
+from trees import Tool, Tree, clangs, native, ours, prepared, valgrind
 
 from redzone.evaluate import steps
+from redzone.report.finding import UNINITIALIZED
 from redzone.toolchain.find import find_toolchain
 
 _HERE = Path(__file__).parent.absolute()
@@ -24,7 +25,7 @@ class Trial(NamedTuple):
     mutant: Mutant
     mode: str
     ours: bool  # whether it was caught
-    clangs: bool
+    peers: bool
 
 
 @cache
@@ -37,18 +38,24 @@ def build_flags(output: Path) -> str:
     return f"-include {_HERE}/mutant.h {renamed} {linking}"
 
 
-def trials_of(project: Project, output: Path, seed: int, count: int) -> Iterator[Trial]:
-    if not (sites := project.mutate):
+def trials_of(
+    project: Project, output: Path, seed: int, count: int, *, leaves_unset: bool
+) -> Iterator[Trial]:
+    """With `leaves_unset`, the bugs are dropped initialisations, and the peer is Valgrind."""
+    if not (sites := project.mutate) or (leaves_unset and not project.suits_valgrind):
         return
-    source = Tree(project, native(), output / project.name / "mutated")
+    name = "unset" if leaves_unset else "mutated"
+    source = Tree(project, native(), output / project.name / name)
     source.make(prepared(project, output), "")
     listing = source.folder / "mutants.json"
-    planted = steps.once(listing, lambda: {"mutants": plant(source.path, sites)})["mutants"]
+    planted = steps.once(
+        listing, lambda: {"mutants": plant(source.path, sites, leaves_unset=leaves_unset)}
+    )["mutants"]
 
     @cache
     def built(tool: Tool) -> tuple[Tree, set[str]]:
         """With what it finds while no mutant is in force."""
-        folder = output / project.name / f"mutated-{tool.name}"
+        folder = output / project.name / f"{name}-{tool.name}"
         tree = Tree(project, tool.with_flags(build_flags(output)), folder)
         if not tree.make(source.path, project.build):
             raise SystemExit(f"the mutants do not build: see {folder}/build.err.")
@@ -62,11 +69,13 @@ def trials_of(project: Project, output: Path, seed: int, count: int) -> Iterator
             tree.folder / f"{mutant.number}.json",
             lambda: tree.test(limit=30, MUTANT=str(mutant.number), **_FAIL_FAST)._asdict(),
         )
-        return bool(set(run["findings"]) - usual)
+        new = set(run["findings"]) - usual
+        return any(each.startswith(UNINITIALIZED) for each in new) if leaves_unset else bool(new)
 
     numbers = sorted(set(map(int, (built(native())[0].folder / "reached").read_text().split())))
     for number in sorted(random.Random(seed).sample(numbers, min(count, len(numbers)))):
         mutant = Mutant(*planted[number])
-        mode = "race" if mutant.kind == UNLOCKED else "address"
-        caught = (is_caught(mutant, tool) for tool in (ours(mode), clangs(mode)))
+        mode = "uninit" if leaves_unset else "race" if mutant.kind == UNLOCKED else "address"
+        peer = valgrind() if leaves_unset else clangs(mode)
+        caught = (is_caught(mutant, tool) for tool in (ours(mode), peer))
         yield Trial(project.name, mutant, mode, *caught)

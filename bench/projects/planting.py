@@ -15,7 +15,9 @@ KINDS = SHORTER, HALVED, FREED, LEAKED, UNLOCKED = (
     "Allocation one byte or element shorter", "Allocation halved", "Early free", "Dropped free",
     "Dropped lock",
 )  # fmt: skip
+UNSET = "Dropped initialisation"
 
+_INITIALISES = r"memset|(?:[\w.]|->)+(?:->|\.)\w+(?= = (?:0|NULL|false);)"
 _BRACKETS = r"[(\[](?:[^()\[\]]|[(\[](?:[^()\[\]]|\([^()]*\))*[)\]])*[)\]]"  # up to three deep
 _LAST_ARGUMENT = re.compile(rf"(?:[^,()\[\]]|{_BRACKETS})+$")
 
@@ -26,7 +28,7 @@ class Mutant(NamedTuple):
     place: str
 
 
-def plant(tree: Path, sites: dict[str, str]) -> list[Mutant]:
+def plant(tree: Path, sites: dict[str, str], *, leaves_unset: bool) -> list[Mutant]:
     mutants: list[Mutant] = []
 
     def number(kind: str, match: re.Match[str]) -> int:
@@ -52,6 +54,9 @@ def plant(tree: Path, sites: dict[str, str]) -> list[Mutant]:
 
     for path in sorted(tree.glob(sites["files"])):
         text = path.read_text("latin-1")
+        if leaves_unset:
+            path.write_text(guarded(UNSET, "mutant_is", _INITIALISES, text), "latin-1")
+            continue
         text = re.sub(rf"((?:[=)]|return) *)({sites['allocate']}) ?({_BRACKETS})", allocation, text)
         text = guarded(LEAKED, "mutant_is", sites["release"], text)
         if "lock" in sites:

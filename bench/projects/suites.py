@@ -12,6 +12,7 @@ from redzone.evaluate import steps
 def pairs_for(project: Project) -> Iterator[tuple[Tool, Tool]]:
     yield ours("address"), clangs("address")
     yield ours("address", "--strict"), clangs("address")
+    yield ours("address+uninit"), clangs("address")
     yield ours("guard"), native()
     if project.is_extension:  # the rest need the program itself to be checked
         return
@@ -35,8 +36,9 @@ def outcome_of(project: Project, tool: Tool, output: Path) -> steps.Record:
     return steps.once(tree.folder / "outcome.json", build_and_test)
 
 
-def rows_of(project: Project, output: Path) -> Iterator[list[str]]:
-    for pair in pairs_for(project):
+def rows_of(project: Project, output: Path, modes: list[str]) -> Iterator[list[str]]:
+    """With no `modes`, in all."""
+    for pair in (each for each in pairs_for(project) if not modes or each[0].name in modes):
         mine, theirs = (outcome_of(project, tool, output) for tool in pair)
         found, expected = set(mine["findings"]), set(theirs["findings"])
         differences = (_listed(found - expected), _listed(expected - found))

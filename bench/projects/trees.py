@@ -1,5 +1,6 @@
 """A copy of a project that one tool has built, and what that tool finds in its tests."""
 
+import re
 import shlex
 import shutil
 import subprocess
@@ -14,12 +15,14 @@ from redzone import modes
 from redzone.driver.launchers import command_of
 from redzone.evaluate import builds, steps
 from redzone.report.collect import collect
+from redzone.report.finding import UNINITIALIZED
 from redzone.report.logs import Logs
 from redzone.report.symbols import Symbolizer
 from redzone.toolchain.find import find_toolchain
 
 FLAGS = "-O1 -g"
 _MOST_OUTPUT = 4 * 2**20
+_VALGRINDS_USE = re.compile(r"uninitialised (?:value|byte).*\n.* at 0x\w+: (.*)")
 _VARIABLES = ("REDZONE", "ASAN", "UBSAN", "MSAN", "TSAN", "HWASAN", "TYSAN")
 
 
@@ -49,6 +52,11 @@ def clangs(mode: str) -> Tool:
     ask = [*find_toolchain().command(), "-print-file-name=libclang_rt.asan-x86_64.so"]
     preload = subprocess.check_output(ask, text=True).strip()
     return Tool(name.replace(" ", "-"), cc, cxx, f"env LD_PRELOAD={preload}")
+
+
+def valgrind() -> Tool:
+    """mutant.c starts each program again under it. It cannot read clang's DWARF 5."""
+    return native().with_flags("-gdwarf-4")._replace(name="valgrind")
 
 
 class Run(NamedTuple):
@@ -81,7 +89,12 @@ class Tree:
         options += f":log_path={logs}/log"
         options += ":detect_leaks=0" if self.project.is_extension else ""
         variables |= {f"{name}_OPTIONS": options for name in _VARIABLES}
+        variables |= {"MUTANT_VALGRIND_LOG": f"{logs}/%p"} if self.tool.name == "valgrind" else {}
         status = self._call(self.project.test, "test", variables, limit)
+        if self.tool.name == "valgrind":
+            texts = (log.read_text(errors="replace") for log in logs.iterdir())
+            uses = {place for text in texts for place in _VALGRINDS_USE.findall(text)}
+            return Run(status, sorted(f"{UNINITIALIZED} {place}" for place in uses))
         if self.tool.name == "stock-type":  # TySan ignores log_path, and can print without end
             outputs = [self.folder / "test.err", *self.path.rglob("LastTest.log*")]
             for number, path in enumerate(outputs):

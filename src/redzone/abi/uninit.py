@@ -14,6 +14,8 @@ UNINIT_ORIGIN_START = 16
 UNINIT_ARGUMENTS = 12  # the first so many can be passed with a mask
 UNINIT_RESULTS = 2  # and so many fields returned with one
 UNINIT_EXPOSED_AT_ONCE = 3
+UNINIT_NEEDS_ALL = 0x10  # flags beside a use: each of the bytes must be unset; it is a bool
+UNINIT_IS_BOOL = 0x20
 UNINIT_OPERANDS_BELOW = 128  # how far below the stack pointer a stub leaves its operands
 
 
@@ -31,6 +33,9 @@ class Errand:
     RETURN = 8  # mask, where the return address is, origin; field
     RESULT = 9  # the return address of the last call; field, is the last. Gives the mask
     EXPOSE = 10  # callee, pointers; for each its granules, or 0 for all that follow in its object
+    # Shadow, the name of a callee; size, the bytes that are used, and an `enum rz_use` with flags.
+    LOAD_TO_USE = 11
+    MEMCMP = 12  # two pointers, size, the name of the callee
 
 
 class Use:

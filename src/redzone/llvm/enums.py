@@ -9,10 +9,14 @@ class Opcode:
     INVOKE = 5
     UNREACHABLE = 7
     ADD = 8
+    FADD = 9
     SUB = 10
+    FSUB = 11
     MUL = 12
+    FMUL = 13
     UDIV = 14
     SDIV = 15
+    FDIV = 16
     UREM = 17
     SHL = 20
     LSHR = 21

@@ -2,6 +2,7 @@
 
     unset.py      before the optimiser, gives each local contents that it cannot fold away
     flow.py       finds the values that may be unset, and whose masks something needs
+    certainty.py  finds the loads that can be checked at once, as their use is sure
     masks.py      computes a mask from those of the operands
     memory.py     loads, stores, fills and copies the shadow
     callees.py    says what a call does with its arguments

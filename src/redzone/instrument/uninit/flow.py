@@ -18,6 +18,7 @@ from redzone.analysis.addresses import Addresses
 from redzone.analysis.graph import Graph
 from redzone.analysis.scalars import uses_if_scalar
 from redzone.instrument.uninit.callees import Role, used_arguments
+from redzone.instrument.uninit.certainty import Certainty, Demand
 from redzone.instrument.uninit.masks import follows_operands, is_register, returned_parts
 from redzone.instrument.uninit.memory import SHORTEST_RAW_COPY
 from redzone.instrument.uninit.unit import Unit
@@ -44,6 +45,12 @@ class Use(NamedTuple):
     length: Value | None = None  # it is no use if this is 0
 
 
+class SureUse(NamedTuple):
+    at: Value
+    use: Use
+    demand: Demand
+
+
 class Flow:
     def __init__(self, unit: Unit, function: Function) -> None:
         self.graph = graph = Graph(function)
@@ -52,6 +59,7 @@ class Flow:
         self.scalars: dict[Value, None] = {}
         self.uses: dict[Value, list[Use]] = {}
         self.raw_copies: dict[Value, Value] = {}  # by store: the load whose shadow it takes
+        self.sure_uses: dict[Value, SureUse] = {}  # by load
         self.open_edges: set[tuple[Value, Block]] = set()  # of phis
         # By instruction: the operands that may be unset there.
         self.inputs: dict[Value, list[Value]] = {}
@@ -64,6 +72,7 @@ class Flow:
         self._find_scalars()
         if function.has(UNINIT.mark):
             self._walk(function)
+            self._find_sure_uses()
         self.may_be_unset = self._reached_from(self._sources)
         self.may_be_local = self._reached_from(s for s in self._sources if s in unit.unset.values)
         self.needed = self._leading_to(self._sinks)
@@ -102,6 +111,18 @@ class Flow:
                 if value in self._open:
                     self.inputs[phi].append(value)
                     self.open_edges.add((phi, graph.blocks[number]))
+
+    def _find_sure_uses(self) -> None:
+        certainty = Certainty(self._unit.module, self.graph, self.instructions, self.inputs)
+        loads = {*self._sources} - self._unit.unset.values.keys()
+        for at, uses in self.uses.items():
+            for use in uses:
+                if use.purpose != SENT and not use.length:
+                    for load, demand in certainty.loads_behind(at, use.value):
+                        if load in loads:
+                            self.sure_uses.setdefault(load, SureUse(at, use, demand))
+        self._sources = [source for source in self._sources if source not in self.sure_uses]
+        self.raw_copies = {s: v for s, v in self.raw_copies.items() if v not in self.sure_uses}
 
     def _visit(self, instruction: Value, opcode: int) -> None:
         if opcode == Opcode.LOAD:

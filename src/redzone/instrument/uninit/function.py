@@ -3,13 +3,13 @@
 A function that is exempt from the checks still clears the shadow of what it stores.
 """
 
-from redzone.abi.uninit import Errand
+from redzone.abi.uninit import UNINIT_IS_BOOL, UNINIT_NEEDS_ALL, Errand
 from redzone.abi.uninit import Use as Purpose
 from redzone.instrument.functions import changeable_functions, keep_frame_during
 from redzone.instrument.uninit import calls
 from redzone.instrument.uninit.callees import Role
-from redzone.instrument.uninit.flow import COMPARED, SENT, Flow, Use, place_after
-from redzone.instrument.uninit.memory import LONGEST_INLINE
+from redzone.instrument.uninit.flow import COMPARED, SENT, Flow, SureUse, Use, place_after
+from redzone.instrument.uninit.memory import LONGEST_INLINE, is_inline_comparison
 from redzone.instrument.uninit.scopes import clear_ended_locals
 from redzone.instrument.uninit.unit import Unit
 from redzone.instrument.uninit.unset import FILL, UnsetLocals
@@ -44,6 +44,7 @@ class _Instrumenter:
         self._values = Values(unit, self._flow)
         self._copied = set(self._flow.raw_copies.values())
         self._raw: dict[Value, Value] = {}
+        self._known_set: dict[Value, int] = {}  # how many bytes at a pointer have a shadow of 0
 
     def run(self) -> list[Value]:
         unit, flow, function = self._unit, self._flow, self._function
@@ -52,6 +53,7 @@ class _Instrumenter:
         copies = calls.receive_copies(unit, function)
         for instructions in flow.instructions:
             unit.memory.forget_addresses()
+            self._known_set.clear()
             for instruction, opcode in instructions:
                 self._visit(instruction, opcode)
         self._values.finish_phis()
@@ -78,6 +80,7 @@ class _Instrumenter:
             calls.return_mask(self._unit, self._values, sent[0])
         elif opcode in (Opcode.CALL, Opcode.INVOKE, Opcode.CALLBR):
             builder.before(instruction)
+            self._known_set.clear()
             self._call(instruction, opcode, sent)
         elif instruction in flow.needed and opcode != Opcode.ALLOCA:
             builder.before(instruction)
@@ -116,6 +119,8 @@ class _Instrumenter:
 
     def _load(self, load: Value) -> None:
         is_needed = load in self._flow.needed
+        if load in self._flow.sure_uses:
+            self._check_at_once(load, self._flow.sure_uses[load])
         if not is_needed and load not in self._copied:
             return
         unit, pointer = self._unit, load.operand(0)
@@ -134,6 +139,18 @@ class _Instrumenter:
                 is_bool = bool(load.metadata(unit.bools))
                 self._values.set(load, unit.memory.load_mask(shadow, load.type, is_bool=is_bool))
 
+    def _check_at_once(self, load: Value, sure: SureUse) -> None:
+        unit, (at, use, demand) = self._unit, sure
+        unit.builder.before(load.next, _line_of(at, use.value))
+        how = Purpose.BRANCH if use.purpose == COMPARED else use.purpose
+        how |= UNINIT_NEEDS_ALL * demand.needs_all | UNINIT_IS_BOOL * bool(
+            load.metadata(unit.bools)
+        )
+        size, shadow = unit.module.stored_size_of(load.type), self._shadow_of(load.operand(0))
+        via = Symbol(unit.text(use.via)) if use.via else 0
+        unit.assembly.when_in_memory(shadow, Errand.LOAD_TO_USE, (size, demand.bytes, how), via)
+        self._known_set[load.operand(0)] = size
+
     def _store(self, store: Value, *, is_sent: bool) -> None:
         unit, flow, (value, pointer) = self._unit, self._flow, store.operands()
         if pointer in flow.scalars:
@@ -143,13 +160,16 @@ class _Instrumenter:
         elif unit.is_programs(store, pointer):
             # Another thread may go on as soon as an atomic store is made.
             unit.builder.before(store if store.is_atomic else store.next, store.location)
+            size, mask = unit.module.stored_size_of(value.type), None
             if store in flow.raw_copies:
-                unit.builder.store(self._raw[value], self._shadow_of(pointer))
+                unit.builder.store(mask := self._raw[value], self._shadow_of(pointer))
             elif is_sent and (mask := self._values.mask(value)):
-                size, origin = unit.module.stored_size_of(value.type), self._values.origin(value)
+                origin = self._values.origin(value)
                 unit.memory.store_mask(self._shadow_of(pointer), size, mask, origin)
-            else:
+            elif self._known_set.get(pointer, 0) < size:
                 self._clear(pointer, value)
+            if mask:
+                self._known_set.clear()
 
     def _call(self, call: Value, opcode: int, sent: list[Value]) -> None:
         unit, is_needed = self._unit, call in self._flow.needed
@@ -168,6 +188,9 @@ class _Instrumenter:
             unit.runtime.call(
                 unit.builder, "uninit_use_bytes", unit.text(callee.name), *arguments[1:]
             )
+        elif is_inline_comparison(name, arguments):
+            shadows = [self._shadow_of(each) for each in arguments[:2]]
+            unit.memory.check_compared(shadows, arguments, unit.text("memcmp"))
         elif callee.row and callee.row.may_report:
             keep_frame_during(call)
         unit.memory.forget_addresses()

@@ -10,13 +10,14 @@ from redzone.analysis.addresses import Address
 from redzone.instrument.locals import covering
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.uninit.masks import Mask, Masks
-from redzone.instrument.uninit.x86_64 import At
+from redzone.instrument.uninit.x86_64 import At, Symbol
 from redzone.llvm import Opcode, Predicate, Type, Value
 
 LONGEST_INLINE = 128  # bytes of a fill or a copy
 SHORTEST_RAW_COPY = 4  # fewer bytes are judged first, while they still have their neighbours
 
 _WIDEST_STORE = 16
+_LONGEST_COMPARISON = 32
 _NEARBY = 4096
 
 
@@ -47,11 +48,11 @@ class Memory:
 
     def load_mask(self, shadow: Value, type_: Type, *, is_bool: bool) -> Value:
         builder, masks, size = self._builder, self._masks, self._module.stored_size_of(type_)
-        raw = self.load_raw(shadow, size)
         if size in (1, 2, 4, 8):
+            raw = self.load_raw(shadow, size)
             mask = self._assembly.refine(raw, Errand.LOAD, (size, is_bool), [At(shadow)])
             return masks.shaped(mask, type_)
-        self._assembly.when(masks.testable(raw), Errand.SETTLE, (), [At(shadow), size])
+        self._settle(shadow, size)
         lanes = self._module.i8.vector_of(size)
         settled = builder.load(lanes, shadow, is_volatile=True)
         settled.set_alignment(1)
@@ -71,11 +72,27 @@ class Memory:
         self._assembly.when(test, Errand.STORE, (), [At(shadow), size, origin])
 
     def copy(self, to: Value, source: Value, size: int) -> None:
-        width = _width_for(size)
-        offsets = covering(size, width)
-        pieces = [self.load_raw(self._builder.offset(source, at), width) for at in offsets]
-        for offset, piece in zip(offsets, pieces, strict=True):
+        if size < SHORTEST_RAW_COPY:
+            self._settle(source, size)
+        for offset, piece in self._pieces(source, size).items():
             self._builder.store(piece, self._builder.offset(to, offset))
+
+    def check_compared(self, shadows: list[Value], arguments: list[Value], via: Value) -> None:
+        """Before a call of memcmp that the code generator may expand."""
+        size = arguments[2].integer or 0
+        pieces = (piece for shadow in shadows for piece in self._pieces(shadow, size).values())
+        any_ = self._masks.either(*pieces)
+        assert any_
+        handed = At(arguments[0]), At(arguments[1]), size, Symbol(via)
+        self._assembly.when(self._masks.testable(any_), Errand.MEMCMP, (), handed)
+
+    def _pieces(self, shadow: Value, size: int) -> dict[int, Value]:
+        width, offset = _width_for(size), self._builder.offset
+        return {at: self.load_raw(offset(shadow, at), width) for at in covering(size, width)}
+
+    def _settle(self, shadow: Value, size: int) -> None:
+        test = self._masks.testable(self.load_raw(shadow, size))
+        self._assembly.when(test, Errand.SETTLE, (), [At(shadow), size])
 
     def clear(self, pointer: Value, address: Address, size: int) -> None:
         if size <= LONGEST_INLINE:
@@ -125,6 +142,11 @@ class Memory:
     def _bytes(self, size: int) -> Type:
         module = self._module
         return module.integer_type(8 * size) if size % 16 else module.i8.vector_of(size)
+
+
+def is_inline_comparison(callee: str, arguments: list[Value]) -> bool:
+    is_comparison = callee in ("memcmp", "bcmp") and len(arguments) == 3
+    return is_comparison and 0 < (arguments[2].integer or 0) <= _LONGEST_COMPARISON
 
 
 def _width_for(size: int) -> int:

@@ -12,7 +12,6 @@ what is left over names its local and the offset there.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from redzone import libc
 from redzone.abi.uninit import UNINIT_ORIGIN_SIZE
 from redzone.analysis.addresses import Addresses
 from redzone.analysis.scalars import uses_if_scalar
@@ -22,7 +21,7 @@ from redzone.instrument.locals import declaration_of, define_note
 from redzone.instrument.lto import call_library_instead
 from redzone.instrument.runtime import Runtime
 from redzone.instrument.source import ir_name_of_local, name_of_local
-from redzone.instrument.uninit.memory import LONGEST_INLINE, SHORTEST_RAW_COPY
+from redzone.instrument.uninit.memory import LONGEST_INLINE, is_inline_comparison
 from redzone.llvm import Builder, Function, Global, Linkage, Module, Opcode, Predicate, Value
 from redzone.llvm.debug import Declaration
 from redzone.modes import UNINIT
@@ -209,11 +208,12 @@ def _leave_to_libc(module: Module) -> None:
     for function, name in module.names().items():
         if name.startswith((*_COPIES, "llvm.memset.p0")):
             verb = name.split(".")[1]
-            shortest = {"memset": 0, "memcpy": SHORTEST_RAW_COPY}.get(verb, LONGEST_INLINE + 1)
             for call in function.users():
-                size = call.operand(2).integer
+                size = call.operand(2).integer or 0
                 is_plain = verb == "memset" or call.operand(1).type == module.pointer
-                if is_plain and size and not shortest <= size <= LONGEST_INLINE:
+                if is_plain and size > LONGEST_INLINE * (verb != "memmove"):
                     call_library_instead(module, call, verb)
-        elif libc.row_for(name).has("QUICK") and Function(function).is_declaration:
-            Function(function).add(module.attribute("nobuiltin"))
+        elif name in ("memcmp", "bcmp"):
+            for call in function.users():
+                if call.opcode == Opcode.CALL and not is_inline_comparison(name, call.arguments()):
+                    call.add_to_call(module.attribute("nobuiltin"))

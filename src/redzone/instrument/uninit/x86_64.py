@@ -21,6 +21,7 @@ _LONG_NOP = ".byte 0x0f, 0x1f, 0x44, 0, 0"
 _MARK_DISTANCE = OWN_CODE_MARK_SIZE + SIGNATURE_ROOM
 _IS_UNMARKED = f"cmpl $${OWN_CODE_MARK % 2**32}, -{_MARK_DISTANCE}($0)\njne"
 _STARTS_PAGE = f"testl $$0xff0, ${{0:k}}\njz {_STUB}\n"
+_SUFFIXES = {1: "b", 2: "w", 4: "l", 8: "q"}
 _SYMBOLS = (Kind.FUNCTION, Kind.GLOBAL_VARIABLE)
 
 
@@ -36,7 +37,7 @@ class Symbol(NamedTuple):
     pointer: Value
 
 
-Operand = Value | At | Symbol | int | str  # a text is the assembler's own
+Operand = Value | At | Symbol | int | str  # a text is an instruction that lacks its destination
 
 
 class Assembly:
@@ -69,6 +70,13 @@ class Assembly:
         """Run the errand if `test` is not 0."""
         self._emit("test $0, $0\njnz", ["r"], [test], None, (errand, *details), operands)
 
+    def when_in_memory(
+        self, shadow: Value, errand: int, details: Sequence[int], via: Operand
+    ) -> None:
+        """The same for as many bytes of shadow as the first detail says."""
+        test = f"cmp{_SUFFIXES[details[0]]} $$0, $0\njnz"
+        self._emit(test, ["*m"], [shadow], None, (errand, *details), ["leaq $0", via])
+
     def refine(
         self, test: Value, errand: int, details: Sequence[int], operands: Sequence[Operand]
     ) -> Value:
@@ -86,14 +94,14 @@ class Assembly:
         """The mask of what the last call has returned. Its return address is still in place."""
         test = f"{self._find_addressee()}$0\nmovq %fs:($0), $0\ntestq $0, $0\njnz"
         how = Errand.RESULT, field, is_last
-        return self._emit(test, ["=r"], [], self._module.i64, how, ["-8(%rsp)"])
+        return self._emit(test, ["=r"], [], self._module.i64, how, ["movq -8(%rsp)"])
 
     def expose(self, callee: Value | None, extents: list[int], pointers: list[Value]) -> None:
         """Unless the callee turns out to be checked."""
         how = Errand.EXPOSE, *extents
         if callee:
             test = _STARTS_PAGE * (callee.kind != Kind.FUNCTION) + _IS_UNMARKED
-            self._emit(test, ["r"], [callee], None, how, ["$0", *pointers])
+            self._emit(test, ["r"], [callee], None, how, ["movq $0", *pointers])
         else:
             self._emit("jmp", [], [], None, how, [0, *pointers])
 
@@ -112,14 +120,13 @@ class Assembly:
         how: tuple[int, ...],
         operands: Sequence[Operand],
     ) -> Value:
-        module, lines, in_memory = self._module, [f"{_STUB}:"], []
+        module, lines = self._module, [f"{_STUB}:"]
         for slot, operand in enumerate(operands):
             code, constraint, argument = _hand_over(operand, len(constraints))
             lines.append(f"{code}, {8 * slot - UNINIT_OPERANDS_BELOW}(%rsp)")
             if argument:
                 constraints.append(constraint)
                 arguments.append(argument)
-                in_memory += [len(arguments)] * (constraint == "*m")
         lines += (
             "call *__redzone_uninit@GOTPCREL(%rip)",
             f".byte 0xa9\n.long {int.from_bytes(bytes(how), 'little')}",
@@ -131,8 +138,9 @@ class Assembly:
         call = self._builder.call_as(
             type_, self._assembly(type_, code, ",".join(constraints)), *arguments
         )
-        for position in in_memory:
-            call.add_to_call(self._byte_in_memory, position)
+        for position, constraint in enumerate(constraints, 0 if result else 1):
+            if constraint == "*m":
+                call.add_to_call(self._byte_in_memory, position)
         if (function := call.block.function) not in self._prepared:
             self._prepared.add(function)
             open_stubs(module, Function(function))
@@ -150,5 +158,5 @@ def _hand_over(operand: Operand, number: int) -> tuple[str, str, Value | None]:
     if isinstance(operand, Value):
         return f"movq ${{{number}:q}}", "re", operand
     if isinstance(operand, str):
-        return f"movq {operand}, %r11\nmovq %r11", "", None
+        return f"{operand}, %r11\nmovq %r11", "", None
     return f"movq $${operand}", "", None

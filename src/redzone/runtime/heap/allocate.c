@@ -16,7 +16,7 @@
 enum { REUSED_FILL_LIMIT = 128 * 1024 };
 
 // A checker that follows unset bytes has a fill of its own.
-#define HAS_PLAIN_FILL (RZ_HEAP_RED_ZONES && !RZ_IS_HEARD(rz_on_block_unset))
+#define CHECKER_FILLS RZ_IS_HEARD(rz_on_block_unset)
 
 // Beyond this the padding would waste most of a slot.
 enum { LARGEST_SMALL_ALIGNMENT = 4096 };
@@ -166,7 +166,7 @@ RZ_INLINE void *allocate_small(struct rz_thread *thread, struct rz_request reque
   __builtin_prefetch((char *)slot + 3 * slot_size + 64, 1);
   if (request.zeroed)
     fill_small(begin, request.size, 0);
-  else if (HAS_PLAIN_FILL)
+  else if (RZ_HEAP_RED_ZONES && !CHECKER_FILLS)
     fill_small(begin, rz_min(request.size, RZ_FILL_LIMIT), RZ_FILL_BYTE);
   rz_on_block_allocated(slot, slot_size, begin, request.size);
   announce_block(request, (struct rz_range){begin, begin + request.size}, header.allocated);
@@ -208,9 +208,9 @@ static void *allocate_large(struct rz_thread *thread, struct rz_request request,
     taken.is_untouched = rz_release_pages(slot);
   uintptr_t begin = rz_align_up(slot.begin + zone, alignment);
   span->block = (struct rz_range){begin, begin + request.size};
+  size_t fill_limit = taken.is_untouched ? RZ_FILL_LIMIT : REUSED_FILL_LIMIT;
   if (!request.zeroed)
-    rz_memset((void *)begin, RZ_FILL_BYTE,
-              rz_min(request.size, taken.is_untouched ? RZ_FILL_LIMIT : REUSED_FILL_LIMIT));
+    rz_memset((void *)begin, RZ_FILL_BYTE, CHECKER_FILLS ? 0 : rz_min(request.size, fill_limit));
   else if (!taken.is_untouched && request.size >= RELEASE_FROM)
     rz_zero(begin, request.size);
   else if (!taken.is_untouched)

@@ -2,6 +2,7 @@
 
 #include "checkers/uninit/evidence.h"
 #include "checkers/uninit/report.h"
+#include "libc/effects/accesses.h"
 
 // The unset values that the thread has latest taken into registers. A mask does not say which of
 // them it comes from, so a report names the likeliest.
@@ -19,6 +20,10 @@ RZ_INLINE struct rz_origin *note_taken(const void *frame, bool is_whole) {
   value->frame = frame;
   value->is_whole = is_whole;
   return &value->origin;
+}
+
+static struct rz_origin latest_origin(void) {
+  return taken.values[(taken.count - 1) % RZ_COUNT(taken.values)].origin;
 }
 
 // `known` is the pass's word for a local that is not in memory, or else 0.
@@ -56,6 +61,23 @@ RZ_INLINE uint64_t load_unset(const void *frame, uintptr_t begin, size_t size, u
   for (size_t i = first; i < rz_min(size, sizeof mask); i++)
     mask |= (uint64_t)(shadow[i] ? 0xff : 0) << 8 * i;
   return mask;
+}
+
+// A bit for each byte of a mask.
+RZ_INLINE unsigned bytes_of(uint64_t mask) {
+  return (mask & 0x0101010101010101U) * 0x0102040810204080U >> 56;
+}
+
+RZ_INLINE bool loads_what_is_used(const uint64_t *operands, struct rz_how how, uintptr_t pc) {
+  unsigned used = how.details[1];
+  unsigned flags = how.details[2];
+  uint64_t mask = load_unset(operands, rz_uninit_address_of(*operands), how.details[0], pc,
+                             flags & RZ_UNINIT_IS_BOOL);
+  unsigned unset = bytes_of(mask) & used;
+  // Any part of an address will do.
+  return flags & RZ_UNINIT_NEEDS_ALL && flags % RZ_UNINIT_NEEDS_ALL != RZ_USE_ADDRESS
+             ? unset == used
+             : unset != 0;
 }
 
 // A byte with any bit that is set counts as written, so a bit-field never taints its neighbours.
@@ -150,6 +172,8 @@ __attribute__((used)) RZ_PRESERVE_ALL bool rz_errand_run(uint64_t *operands, str
   case RZ_ERRAND_LOAD:
     *operands = load_unset(operands, rz_uninit_address_of(*operands), details[0], pc, details[1]);
     return false;
+  case RZ_ERRAND_LOAD_TO_USE:
+    return loads_what_is_used(operands, how, pc);
   case RZ_ERRAND_SETTLE:
     load_unset(operands, rz_uninit_address_of(*operands), operands[1], pc, false);
     return false;
@@ -184,9 +208,22 @@ __attribute__((used)) RZ_PRESERVE_ALL bool rz_errand_run(uint64_t *operands, str
 }
 
 __attribute__((used)) void rz_errand_report(uint64_t *operands, struct rz_how how, uintptr_t pc) {
-  if (how.errand == RZ_ERRAND_BRANCH)
+  const char *via = (const char *)operands[1];
+  switch (how.errand) {
+  case RZ_ERRAND_BRANCH:
     rz_uninit_report_value(RZ_USE_BRANCH, NULL, likeliest_origin(operands[4], operands));
-  else
-    rz_uninit_report_value(how.details[0], (const char *)operands[1],
-                           likeliest_origin(operands[0], operands));
+    break;
+  case RZ_ERRAND_LOAD_TO_USE:
+    rz_uninit_report_value(how.details[2] % RZ_UNINIT_NEEDS_ALL, via, latest_origin());
+    break;
+  case RZ_ERRAND_MEMCMP: {
+    size_t size =
+        rz_bytes_compared((const char *)operands[0], (const char *)operands[1], operands[2]);
+    for (int side = 0; side < 2; side++)
+      rz_uninit_check_bytes((const char *)operands[3], operands[side], size);
+    break;
+  }
+  default:
+    rz_uninit_report_value(how.details[0], via, likeliest_origin(operands[0], operands));
+  }
 }
