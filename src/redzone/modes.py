@@ -53,6 +53,11 @@ class Mode(NamedTuple):
         return f"{names.get(first, first.capitalize())}Sanitizer"
 
     @property
+    def stock_sanitizers(self) -> str:
+        """The nearest that clang has, whose ASan and MSan cannot share a program."""
+        return self.sanitizers.replace("address,memory", "address")
+
+    @property
     def has_pass(self) -> bool:
         """Whether it adds checks of our own, which need the runtime."""
         return bool(self.passes) and not self.is_clangs

@@ -4,7 +4,7 @@ from support import TESTS
 from support.ir import assert_output, each_input, unoptimised
 
 from redzone import modes
-from redzone.instrument import address, allocators, d, lto, own_code, race, realtime, tag
+from redzone.instrument import address, allocators, d, lto, own_code, race, realtime, tag, uninit
 from redzone.instrument import type as type_
 from redzone.instrument.options import (
     AddressOptions,
@@ -12,6 +12,7 @@ from redzone.instrument.options import (
     RealtimeOptions,
     TagOptions,
     TypeOptions,
+    UninitOptions,
 )
 from redzone.instrument.tag import mte
 
@@ -26,6 +27,7 @@ def prepare_d(module, mode):
 
 PASSES = {
     "address": checking(address, AddressOptions),
+    "uninit": checking(uninit, UninitOptions),
     "race": checking(race, RaceOptions),
     "tag": checking(tag, TagOptions),
     "mte": checking(mte, lambda: None),

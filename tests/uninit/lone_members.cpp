@@ -18,8 +18,7 @@ NOINLINE Options copy_of(const Options &options) { return options; }
 
 int main(int argc, char **argv) {
   Options options;
-  if (VARIANT(flag))
-    if (options.is_verbose) USE(1); // BUG flag
+  if (VARIANT(flag) && options.is_verbose) USE(1); // BUG flag
   if (VARIANT(letter))
     if (options.separator == ';') USE(1); // BUG letter
   if (VARIANT(copied_flag))

@@ -36,6 +36,8 @@ class Errand:
     # Shadow, the name of a callee; size, the bytes that are used, and an `enum rz_use` with flags.
     LOAD_TO_USE = 11
     MEMCMP = 12  # two pointers, size, the name of the callee
+    POINTER = 13  # one that is negative. Gives its mask
+    USE_POINTER = 14  # the same, the name of a callee; an `enum rz_use`
 
 
 class Use:

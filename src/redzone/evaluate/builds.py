@@ -36,8 +36,8 @@ def stock(mode: Mode) -> Compiler:
     _, cc, cxx = native()
     if not mode.sanitizers:
         return native()
-    flag = " ".join([f"-fsanitize={mode.sanitizers}", *mode.stock_flags])
-    return Compiler(f"stock {mode.sanitizers}", f"{cc} {flag}", f"{cxx} {flag}")
+    flag = " ".join([f"-fsanitize={mode.stock_sanitizers}", *mode.stock_flags])
+    return Compiler(f"stock {mode.stock_sanitizers}", f"{cc} {flag}", f"{cxx} {flag}")
 
 
 def ours(column: Column) -> Compiler:

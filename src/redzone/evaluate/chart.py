@@ -17,7 +17,8 @@ def draw(rows: list[Row], path: Path) -> None:
     panels: dict[str, list[Row]] = {}
     for row in rows:
         if row["counted"] == "yes":
-            words = row["group"], f"-fsanitize={MODES[str(row['mode'])].sanitizers}", row["level"]
+            stock = MODES[str(row["mode"])].stock_sanitizers
+            words = row["group"], f"-fsanitize={stock}", row["level"]
             panels.setdefault(" ".join(map(str, filter(None, words))), []).append(row)
     with matplotlib.rc_context(
         {"svg.fonttype": "none", "svg.hashsalt": "redzone", "text.parse_math": False}

@@ -41,7 +41,7 @@ def where_from(finding: Finding, region: Region) -> str:
     size = f"{region.size}-byte " * bool(region.size)
     what = f"a {size}{'heap block' if region.kind == 'heap' else 'variable'}"
     if finding.offset is None:
-        return f"The value was copied from a part of {what} that nothing had written"
+        return f"The value comes from a part of {what} that nothing had written"
     return f"The value comes from offset {finding.offset} of {what}"
 
 

@@ -6,10 +6,12 @@
     store x, b                  the shadow is copied as it stands, so x needs no mask
     store y + 1, c              y does
 
+In optimised code a pointer has a mask only for the integers that went into it.
+
 A local that is only loaded and stored counts as a value too, of all that is stored in it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from redzone.abi.uninit import UNINIT_ARGUMENTS
@@ -24,6 +26,8 @@ from redzone.instrument.uninit.memory import SHORTEST_RAW_COPY
 from redzone.instrument.uninit.unit import Unit
 from redzone.llvm import Block, Function, Global, Kind, Opcode, Value
 from redzone.modes import UNINIT
+
+CONVERSIONS = (Opcode.ICMP, Opcode.PTR_TO_INT, Opcode.PTR_TO_ADDR)  # of a pointer to a number
 
 _CALLS = (Opcode.CALL, Opcode.INVOKE, Opcode.CALLBR)
 _TRANSFERS = ("llvm.memcpy", "llvm.memmove", "llvm.memset")
@@ -66,6 +70,7 @@ class Flow:
         self._unit = unit
         self._is_main = function.name == "main"
         self._sources: list[Value] = []
+        self._pointer_sources: list[Value] = []
         self._sinks: list[Value] = []
         self._open: set[Value] = set()  # those that may be unset at the current instruction
         self._closed: list[Value] = []  # what uses have taken from those, in their order
@@ -73,7 +78,15 @@ class Flow:
         if function.has(UNINIT.mark):
             self._walk(function)
             self._find_sure_uses()
-        self.may_be_unset = self._reached_from(self._sources)
+        self._users: dict[Value, list[Value]] = {}
+        for instruction, inputs in self.inputs.items():
+            for value in inputs:
+                self._users.setdefault(value, []).append(instruction)
+        # These pointers have no mask, and are tested wherever one is wanted.
+        self.may_be_pattern = self._reached_from(self._pointer_sources, _holds_pointer)
+        users = (user for each in self.may_be_pattern for user in self._users.get(each, ()))
+        converted = (user for user in users if user.opcode in CONVERSIONS)
+        self.may_be_unset = self._reached_from([*self._sources, *converted])
         self.may_be_local = self._reached_from(s for s in self._sources if s in unit.unset.values)
         self.needed = self._leading_to(self._sinks)
 
@@ -213,7 +226,8 @@ class Flow:
         return [value for value in values if value in self._open]
 
     def _add_source(self, value: Value) -> None:
-        self._sources.append(value)
+        is_plain = self._unit.speaks_for_itself(value) and value not in self._unit.unset.values
+        (self._pointer_sources if is_plain else self._sources).append(value)
         self._open.add(value)
 
     def _derive(self, instruction: Value, operands: list[Value]) -> None:
@@ -223,7 +237,7 @@ class Flow:
 
     def _send(self, instruction: Value, values: list[Value]) -> None:
         """Their masks go with them."""
-        if sent := self._among_open(values):
+        if sent := [v for v in self._among_open(values) if not self._unit.speaks_for_itself(v)]:
             self.uses.setdefault(instruction, []).extend(Use(value, SENT) for value in sent)
             self._sinks += sent
 
@@ -260,16 +274,14 @@ class Flow:
                 if value.opcode in _KEEPS_ALL:
                     pending += self.inputs[value]
 
-    def _reached_from(self, sources: Iterable[Value]) -> set[Value]:
+    def _reached_from(
+        self, sources: Iterable[Value], is_wanted: Callable[[Value], bool] = bool
+    ) -> set[Value]:
         reached = {*sources}
-        if not (pending := [*reached]):
-            return reached
-        users: dict[Value, list[Value]] = {}
-        for instruction, inputs in self.inputs.items():
-            for value in inputs:
-                users.setdefault(value, []).append(instruction)
+        pending = [*reached]
         while pending:
-            fresh = [user for user in users.get(pending.pop(), ()) if user not in reached]
+            users = self._users.get(pending.pop(), ())
+            fresh = [user for user in users if user not in reached and is_wanted(user)]
             reached.update(fresh)
             pending += fresh
         return reached
@@ -281,6 +293,10 @@ class Flow:
                 needed.add(value)
                 pending += self.inputs.get(value, ())
         return needed
+
+
+def _holds_pointer(value: Value) -> bool:
+    return value.type.is_pointer
 
 
 def place_after(call: Value) -> Value | None:

@@ -65,8 +65,9 @@ class _Instrumenter:
         for use in flow.uses.get(instruction, ()):
             if use.purpose == SENT:
                 sent.append(use.value)
-            elif use.value in flow.may_be_unset:
+            elif use.value in flow.may_be_unset or use.value in flow.may_be_pattern:
                 builder.before(instruction, _line_of(instruction, use.value))
+                self._check_pointers(use)
                 self._check(use)
         if opcode == Opcode.LOAD:
             self._load(instruction)
@@ -89,6 +90,20 @@ class _Instrumenter:
             else:
                 self._values.derive(instruction, opcode)
 
+    def _check_pointers(self, use: Use) -> None:
+        """An access needs no test, since it faults."""
+        unit, is_compared = self._unit, use.purpose == COMPARED
+        used = self._flow.inputs[use.value] if is_compared else [use.value]
+        for pointer in self._values.patterns_among(used) * (use.purpose != Purpose.ADDRESS):
+            if use.length:
+                is_needed = unit.builder.compare(Predicate.NE, use.length, 0)
+                pointer = unit.builder.select(is_needed, pointer, unit.module.null)
+            purpose = Purpose.BRANCH if is_compared else use.purpose
+            unit.assembly.when_negative(pointer, purpose, self._name_of(use))
+
+    def _name_of(self, use: Use) -> Symbol | int:
+        return Symbol(self._unit.text(use.via)) if use.via else 0
+
     def _check(self, use: Use) -> None:
         unit, values, value = self._unit, self._values, use.value
         builder, masks = unit.builder, unit.masks
@@ -105,7 +120,7 @@ class _Instrumenter:
                 mask = builder.resize(masks.flat(mask), unit.module.i8)  # it may be a union
             if use.length:
                 mask = builder.select(builder.compare(Predicate.NE, use.length, 0), mask, 0)
-            via = Symbol(unit.text(use.via)) if use.via else 0
+            via = self._name_of(use)
             test = masks.testable(mask)
             unit.assembly.when(test, Errand.USE, (use.purpose,), (values.origin(value), via))
 
@@ -147,7 +162,7 @@ class _Instrumenter:
             load.metadata(unit.bools)
         )
         size, shadow = unit.module.stored_size_of(load.type), self._shadow_of(load.operand(0))
-        via = Symbol(unit.text(use.via)) if use.via else 0
+        via = self._name_of(use)
         unit.assembly.when_in_memory(shadow, Errand.LOAD_TO_USE, (size, demand.bytes, how), via)
         self._known_set[load.operand(0)] = size
 
@@ -207,6 +222,9 @@ class _Instrumenter:
         unit, addresses = self._unit, self._flow.addresses
         if name == FILL:
             self._fill(call)
+        elif name.startswith("llvm.prefetch") and call.operand(0).type == unit.module.pointer:
+            shadow = self._shadow_of(call.operand(0))
+            unit.builder.clone(call).set_operand(0, shadow)
         elif name.startswith(("llvm.va_start", "llvm.va_copy")):
             unit.memory.clear(call.operand(0), addresses.of(call.operand(0)), _VA_LIST_SIZE)
         elif name.startswith(("llvm.memset.", "llvm.memcpy.")):

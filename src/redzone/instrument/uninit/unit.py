@@ -16,6 +16,7 @@ class Unit:
     def __init__(self, module: Module, unset: UnsetLocals, *, is_optimised: bool) -> None:
         self.module = module
         self.unset = unset
+        self.is_optimised = is_optimised
         self.names = module.names()
         self.unchecked = module.metadata_kind("nosanitize")
         self.bools = module.metadata_kind(BOOL)
@@ -30,6 +31,10 @@ class Unit:
     def is_programs(self, access: Value, pointer: Value) -> bool:
         """Other address spaces are relative to a segment register, which we cannot see."""
         return pointer.type == self.module.pointer and not access.metadata(self.unchecked)
+
+    def speaks_for_itself(self, value: Value) -> bool:
+        """See checkers/uninit/pointers.h. Unoptimised code has masks, which know more."""
+        return self.is_optimised and value.type == self.module.pointer
 
     @cached_property
     def no_masks(self) -> Global:

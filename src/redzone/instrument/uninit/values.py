@@ -5,7 +5,7 @@ and the offset. The runtime knows those of the values that it has seen loaded or
 """
 
 from redzone.abi.uninit import UNINIT_ARGUMENTS
-from redzone.instrument.uninit.flow import Flow
+from redzone.instrument.uninit.flow import CONVERSIONS, Flow
 from redzone.instrument.uninit.masks import Mask
 from redzone.instrument.uninit.unit import Unit
 from redzone.llvm import Function, Opcode, Value
@@ -59,6 +59,12 @@ class Values:
         inputs = self._flow.inputs[instruction]
         return [self.mask(operand) if operand in inputs else None for operand in operands]
 
+    def patterns_among(self, values: list[Value]) -> list[Value]:
+        """The pointers that they were computed from, where those may be a pattern."""
+        flow = self._flow
+        bases = (flow.addresses.of(value).base for value in values if value in flow.may_be_pattern)
+        return [base for base in dict.fromkeys(bases) if base in flow.may_be_pattern]
+
     def origin(self, *values: Value) -> Value | int:
         """That of the first of them that is unset."""
         if not any(value in self._origins for value in values):
@@ -77,13 +83,16 @@ class Values:
         unit, is_call = self._unit, opcode == Opcode.CALL
         operands = instruction.arguments() if is_call else instruction.operands()
         masks = self.masks_at(instruction, operands)
-        if not any(masks):
-            return
-        if is_call:
+        if is_call and any(masks):
             name = unit.names.get(instruction.callee, "")
             self._masks[instruction] = unit.masks.of_call(instruction, name, operands, masks)
-        else:
+        elif any(masks):
             self._masks[instruction] = unit.masks.derive(instruction, opcode, operands, masks)
+        if opcode in CONVERSIONS:
+            for pointer in self.patterns_among(self._flow.inputs[instruction]):
+                type_ = unit.masks.type_for(instruction.type)
+                mask = unit.builder.resize(unit.assembly.mask_of_pointer(pointer), type_)
+                self._masks[instruction] = unit.masks.either(self._masks.get(instruction), mask)
         if origin := self.origin(*self._flow.inputs[instruction]):
             self._origins[instruction] = Value(origin)
 

@@ -77,6 +77,15 @@ class Assembly:
         test = f"cmp{_SUFFIXES[details[0]]} $$0, $0\njnz"
         self._emit(test, ["*m"], [shadow], None, (errand, *details), ["leaq $0", via])
 
+    def when_negative(self, pointer: Value, purpose: int, via: Operand) -> None:
+        how = Errand.USE_POINTER, purpose
+        self._emit("test $0, $0\njs", ["r"], [pointer], None, how, ["movq $0", via])
+
+    def mask_of_pointer(self, pointer: Value) -> Value:
+        zero, how = self._module.zero(self._module.i64), (Errand.POINTER,)
+        constraints, arguments = ["=r", "0", "r"], [zero, pointer]
+        return self._emit("test $2, $2\njs", constraints, arguments, zero.type, how, ["movq $2"])
+
     def refine(
         self, test: Value, errand: int, details: Sequence[int], operands: Sequence[Operand]
     ) -> Value:

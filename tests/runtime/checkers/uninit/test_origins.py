@@ -7,6 +7,7 @@ from support import (
     CC,
     CLANG,
     REDZONE,
+    TESTS,
     assert_clean,
     assert_refused,
     at_one_level,
@@ -18,6 +19,7 @@ from support import (
     succeed,
     write,
 )
+from support.corpus import OURS, Case
 
 KIND = "use-of-uninitialized-value"
 ORIGINS = """
@@ -69,6 +71,15 @@ def test_origin_is_named(mode, level):
     assert origin("copy") == (None, 10, None)
     assert origin("sum") == ("local", 9, 8)
     assert origin("register") == ("first", 11, 0)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("variant", ["field", "tested"])
+@at_one_level
+def test_a_pointer_has_its_origin_too(variant, level):
+    case = Case(TESTS / "uninit" / "pointers.c", level)
+    finding = only_finding(case.build(OURS, "--mode=uninit"), variant)
+    assert (finding["region"]["size"], finding["offset"]) == (16, 8)
 
 
 def test_each_format_shows_it():

@@ -1,6 +1,7 @@
 #include "checkers/uninit/errands.h"
 
 #include "checkers/uninit/evidence.h"
+#include "checkers/uninit/pointers.h"
 #include "checkers/uninit/report.h"
 #include "libc/effects/accesses.h"
 
@@ -174,6 +175,13 @@ __attribute__((used)) RZ_PRESERVE_ALL bool rz_errand_run(uint64_t *operands, str
     return false;
   case RZ_ERRAND_LOAD_TO_USE:
     return loads_what_is_used(operands, how, pc);
+  case RZ_ERRAND_POINTER:
+    if (rz_is_unset_pointer(*operands))
+      *note_taken(operands, true) = rz_origin_of_pointer(*operands);
+    *operands = -(uint64_t)rz_is_unset_pointer(*operands);
+    return false;
+  case RZ_ERRAND_USE_POINTER:
+    return rz_is_unset_pointer(*operands);
   case RZ_ERRAND_SETTLE:
     load_unset(operands, rz_uninit_address_of(*operands), operands[1], pc, false);
     return false;
@@ -215,6 +223,9 @@ __attribute__((used)) void rz_errand_report(uint64_t *operands, struct rz_how ho
     break;
   case RZ_ERRAND_LOAD_TO_USE:
     rz_uninit_report_value(how.details[2] % RZ_UNINIT_NEEDS_ALL, via, latest_origin());
+    break;
+  case RZ_ERRAND_USE_POINTER:
+    rz_uninit_report_value(how.details[0], via, rz_origin_of_pointer(*operands));
     break;
   case RZ_ERRAND_MEMCMP: {
     size_t size =

@@ -30,6 +30,7 @@ struct rz_origin {
   uint32_t position; // one more than its offset in a local that is not in memory, or else 0
   uintptr_t address; // where it was loaded from, or 0
   uintptr_t pc;      // and by which code
+  bool is_pointer;   // and so was loaded unseen: see pointers.h
 };
 
 RZ_INLINE bool rz_is_pattern_byte(uint8_t byte) {

@@ -1,17 +1,18 @@
 #include "checkers/uninit/report.h"
 
 #include "checkers/uninit/evidence.h"
+#include "checkers/uninit/pointers.h"
 #include "findings/finding.h"
 
 RZ_THREAD_LOCAL unsigned rz_uninit_pauses;
 
-static bool begin_use_finding(enum rz_use use, const char *via) {
+static bool begin_use_finding_at(struct rz_trace stack, enum rz_use use, const char *via) {
   static const char *const names[] = {
       [RZ_USE_BRANCH] = "branch",     [RZ_USE_ADDRESS] = "address", [RZ_USE_SIZE] = "size",
       [RZ_USE_TARGET] = "target",     [RZ_USE_STATUS] = "status",   [RZ_USE_BYTES] = "bytes",
       [RZ_USE_ARGUMENT] = "argument",
   };
-  if (!rz_options.report_umrs || !rz_finding_begin("use-of-uninitialized-value"))
+  if (!rz_options.report_umrs || !rz_finding_begin_at("use-of-uninitialized-value", stack, 0))
     return false;
   rz_record_text("use", names[use]);
   if (via)
@@ -19,7 +20,14 @@ static bool begin_use_finding(enum rz_use use, const char *via) {
   return true;
 }
 
-static void end_use_finding(struct rz_origin origin) {
+static bool begin_use_finding(enum rz_use use, const char *via) {
+  uintptr_t pcs[RZ_TRACE_LIMIT];
+  return begin_use_finding_at(rz_trace_unwind(pcs), use, via);
+}
+
+static void record_origin(struct rz_origin origin) {
+  if (origin.is_pointer)
+    origin.address = rz_only_place_of(origin);
   rz_origin_record(origin);
   if (origin.pc) {
     rz_record_open("related", '[');
@@ -29,7 +37,14 @@ static void end_use_finding(struct rz_origin origin) {
     rz_record_close('}');
     rz_record_close(']');
   }
-  rz_finding_end();
+}
+
+void rz_uninit_report_fault(const ucontext_t *context, struct rz_origin origin) {
+  uintptr_t pcs[RZ_TRACE_LIMIT] = {0};
+  if (!begin_use_finding_at(rz_trace_interrupted(context, pcs), RZ_USE_ADDRESS, NULL))
+    return;
+  record_origin(origin);
+  rz_finding_end_fatally();
 }
 
 void rz_uninit_report_value(enum rz_use use, const char *via, struct rz_origin origin) {
@@ -37,7 +52,8 @@ void rz_uninit_report_value(enum rz_use use, const char *via, struct rz_origin o
     return;
   if (origin.address)
     rz_record_address("address", origin.address);
-  end_use_finding(origin);
+  record_origin(origin);
+  rz_finding_end();
 }
 
 static RZ_NOINLINE void report_unset_bytes(const char *via, uintptr_t begin, size_t size,
@@ -53,7 +69,8 @@ static RZ_NOINLINE void report_unset_bytes(const char *via, uintptr_t begin, siz
   rz_record_address("first_invalid", unset.begin);
   struct rz_origin origin;
   rz_origin_at(unset.begin, &origin);
-  end_use_finding(origin);
+  record_origin(origin);
+  rz_finding_end();
 }
 
 RZ_ALWAYS_INLINE void rz_uninit_check_bytes(const char *via, uintptr_t begin, size_t size) {
