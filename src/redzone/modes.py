@@ -75,7 +75,7 @@ class Mode(NamedTuple):
 
 _FOR_REPORTS = (
     "arena", "demangle", "handover", "images", "json", "libraries", "output", "own_stack_*",
-    "plain*", "record", "reporter*", "rules", "suppressions", "symbols",
+    "plain*", "record", "reporter*", "rules", "suppressions", "symbols", "tests",
 )  # fmt: skip
 _FOR_RECORDS = (
     *(f"base/{name}" for name in ("faults", "option*", "restart", "space", "system")),

@@ -19,6 +19,7 @@ from support import (
     only_finding,
     run,
     succeed,
+    with_reporter,
     write,
 )
 
@@ -163,6 +164,44 @@ def test_fuzzer_saves_an_input_that_leaks():
     succeed(CC, "-g", "-fsanitize=fuzzer", write("leak.c", text.replace("free(name);", "")))
     assert only_finding("./a.out", "-seed=1", "-runs=5000000")["error"] == "memory-leak"
     assert len([*Path().glob("leak-*")]) == 1
+
+
+def test_minimising_a_crash_needs_no_python():
+    succeed(CC, "-g", "-O1", "-fsanitize=fuzzer", "fuzz.c", "-o", "fuzz")
+    program = with_reporter(Path("fuzz").absolute(), "touch started")
+    crash = write("crash", "record-name:" + "x" * 12)
+    run(program, "-minimize_crash=1", "-runs=2000", "-exact_artifact_path=least", crash)
+    assert len(Path("least").read_bytes()) == len("record-name:12345")
+    assert not Path("started").exists()
+
+
+def test_afl_finds_the_bug():
+    compiler = {"AFL_CC": CC, "AFL_LLVM_INSTRUMENT": "LLVMNATIVE"}
+    succeed("afl-clang-fast", "-g", "-O1", "-fsanitize=fuzzer", "fuzz.c", "-o", "fuzz", **compiler)
+    write("seeds/one", "record-name:a")
+    anywhere = "SKIP_CPUFREQ", "I_DONT_CARE_ABOUT_MISSING_CRASHES", "NO_AFFINITY", "NO_UI"
+    settings = {f"AFL_{name}": 1 for name in (*anywhere, "BENCH_UNTIL_CRASH")}
+    succeed("afl-fuzz", "-s1", "-V120", "-i", "seeds", "-o", "out", "--", "./fuzz", **settings)
+    assert_overflows("./fuzz", next(Path("out/default/crashes").glob("id*")))
+
+
+def test_cargo_with_the_cc_crate():
+    if not (crate := next(Path("/usr/share/cargo/registry").glob("cc-1*"), None)):
+        pytest.skip("Debian's librust-cc-dev is not installed")
+    write(".cargo/config.toml", f"""
+        source.crates-io.replace-with = "debian"
+        source.debian.directory = "{crate.parent}"
+    """)  # fmt: skip
+    write("Cargo.toml", '[package]\nname = "p"\nversion = "1.0.0"\n[build-dependencies]\ncc = "1"')
+    write("build.rs", 'fn main() { cc::Build::new().file("set.c").compile("set"); }')
+    write("set.c", "void set(char *bytes, long index) { bytes[index] = 1; }")
+    write("src/main.rs", """
+        extern "C" { fn set(bytes: *mut u8, index: usize); }
+        fn main() { unsafe { set(vec![0u8; 8].as_mut_ptr(), 6 + std::env::args().count()) } }
+    """)  # fmt: skip
+    succeed("cargo", "build", "--offline", CC=CC, RUSTFLAGS=f"-Clinker={CC}")
+    assert_clean("target/debug/p")
+    assert assert_overflows("target/debug/p", "more")["location"]["function"] == "set"
 
 
 def test_code_built_for_a_fuzzer_runs_without_one():

@@ -142,6 +142,44 @@ def test_meson_protocols_give_mesons_verdicts():
     assert len(ours) == len(cases)
 
 
+def test_meson_setups():
+    need("meson")
+    write("project/meson.build", """
+        project('p')
+        sh = find_program('sh')
+        add_test_setup('usual', env: ['KIND=usual'], exclude_suites: 'slow', is_default: true)
+        add_test_setup('wrapped', exe_wrapper: ['env', 'KIND=wrapped'], timeout_multiplier: 30)
+        test('usual', sh, args: ['-c', 'test $KIND = usual'])
+        test('slow', sh, args: ['-c', 'sleep 1.5; test $KIND = wrapped'], timeout: 1, suite: 'slow')
+    """)  # fmt: skip
+    assert outcomes(redzone_test("project").results) == {"usual": "passed"}
+    chosen = outcomes(redzone_test("project", "--setup=wrapped").results)
+    assert chosen == {"usual": "failed", "slow": "passed"}
+    assert "p:usual, p:wrapped" in redzone_test("project", "--setup=none").stderr
+
+
+def test_ctest_resources_are_given_as_by_ctest():
+    need("cmake")
+    supply = {"gpus": [{"id": "0", "slots": 2}, {"id": "1", "slots": 4}], "ports": [{"id": "p"}]}
+    write(
+        "project/supply.json", json.dumps({"version": {"major": 1, "minor": 0}, "local": [supply]})
+    )
+    show = "env | grep ^CTEST_RESOURCE | sort"
+    lists = "set(CTEST_RESOURCE_SPEC_FILE ${CMAKE_SOURCE_DIR}/supply.json)\n"
+    lists += shell_tests(fits=f"{show} >given", greedy="true") + """
+        set_property(TEST fits PROPERTY RESOURCE_GROUPS "gpus:3,ports:1" "gpus:2")
+        set_property(TEST greedy PROPERTY RESOURCE_GROUPS "gpus:5")
+    """  # fmt: skip
+    done = redzone_test(cmake_project(lists))
+    assert outcomes(done.results) == {"fits": "passed", "greedy": "failed"}
+    given = Path("project/.redzone/address/build/given")
+    ours = given.read_text()
+    given.unlink()
+    run("ctest", "--test-dir", given.parent)
+    assert ours == given.read_text()
+    assert "CTEST_RESOURCE_GROUP_1_GPUS=id:0,slots:2" in ours
+
+
 def test_cmake_project_under_emulation():
     need("cmake")
     project = cmake_project("add_test(NAME bug COMMAND bug)", bug=OVERFLOW)

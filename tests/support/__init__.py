@@ -86,7 +86,9 @@ TWO_FAULTS = """
 
 # The tests must pass with only Python and gcc. .ci/run installs these too.
 OPTIONAL_TOOLS = {
+    "afl-clang-fast",
     "autoconf",
+    "cargo",
     "ccache",
     "chromium",
     "cmake",

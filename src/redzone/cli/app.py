@@ -43,12 +43,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _FLAGS = "[--mode M] [--strict] [FLAGS] SRC..."
-_QUESTIONS = ("--version", "--cmake-dir", "--include-dir", "--guard-library")
+_QUESTIONS = ("--version", "--cmake-dir", "--include-dir", "--guard-library", "--gdb-script")
 # Each has the name of its file here, and of the function in that.
 _COMMANDS: dict[str, tuple[str, dict[str, Any]]] = {
     "run": ("run", {"cls": _Verbatim, "options_metavar": f"{_FLAGS} [-- ARGS]"}),
     "build": ("build", {"cls": _Verbatim, "options_metavar": f"{_FLAGS} [-o OUT]"}),
     "exec": ("execute", {"context_settings": {"allow_interspersed_args": False}}),
+    "debug": ("debug", {"context_settings": {"allow_interspersed_args": False}}),
     "test": ("test", {"cls": _WithCommand, "options_metavar": "[OPTIONS] [-- COMMAND...]"}),
     **{name: (name, {}) for name in ("report", "instrument", "prune", "evaluate", "doctor")},
 }
@@ -63,6 +64,12 @@ def _print_version(wanted: bool) -> None:
 def _print_cmake_folder(wanted: bool) -> None:
     if wanted:
         print(Path(__file__).resolve().parent.parent / "cmake")
+        raise typer.Exit
+
+
+def _print_gdb_script(wanted: bool) -> None:
+    if wanted:
+        print(import_module("redzone.cli.debug").SCRIPT)
         raise typer.Exit
 
 
@@ -114,6 +121,15 @@ def _options(
             callback=_print_guard_library,
             is_eager=True,
             help="Print the path of guard mode's library, for LD_PRELOAD.",
+        ),
+    ] = False,
+    gdb_script: Annotated[
+        bool,
+        typer.Option(
+            "--gdb-script",
+            callback=_print_gdb_script,
+            is_eager=True,
+            help="Print the path of the script that `redzone debug` gives gdb.",
         ),
     ] = False,
 ) -> None:

@@ -4,18 +4,15 @@ import os
 import shutil
 import struct
 import tempfile
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from redzone import modes
 from redzone.cli.failure import exit_with
-from redzone.cli.supervise import run_program
 from redzone.errors import OWN_FAILURE, RedzoneError
-from redzone.toolchain.find import find_toolchain
-from redzone.toolchain.machines import machine_of
-from redzone.toolchain.runtime import preloadable
+from redzone.runner.supervise import run_program
+from redzone.toolchain.preloading import preloading_variables
 
 _ELF_HEADER = struct.Struct("<32xQ14xHH")  # where its segments are listed, their size and count
 _PT_INTERP = struct.pack("<I", 3)
@@ -40,16 +37,8 @@ def _preload_and_run(command: list[str], mode: str) -> int:
             "Build it with redzone-cc, without -static."
         )
     chosen = modes.mode_named(mode)
-    library = preloadable(find_toolchain(chosen, machine_of(program)), chosen)
     with tempfile.TemporaryDirectory(prefix="redzone-") as scratch:
-        if {" ", ":"} & set(str(library)):  # LD_PRELOAD has no way to quote these
-            link = Path(scratch, library.name)
-            link.symlink_to(library)
-            library = link
-        preload = " ".join([str(library), *os.environ.get("LD_PRELOAD", "").split()])
-        # Interpreters and shells leak by design, and we did not build them.
-        options = f"detect_leaks=0:{os.environ.get('ASAN_OPTIONS', '')}"
-        return run_program(command, {"LD_PRELOAD": preload, "ASAN_OPTIONS": options})
+        return run_program(command, preloading_variables(chosen, program, scratch))
 
 
 def _is_static(program: str) -> bool:

@@ -7,8 +7,8 @@ import typer
 
 from redzone.cli.build import build_program
 from redzone.cli.failure import exit_with
-from redzone.cli.supervise import run_program
 from redzone.errors import OWN_FAILURE, RedzoneError
+from redzone.runner.supervise import run_program
 
 
 def run(context: typer.Context) -> None:

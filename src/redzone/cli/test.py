@@ -24,6 +24,7 @@ _NEEDED_TO_REPRODUCE = (
     "target",
     "configure",
     "targets",
+    "setup",
     "build_dir",
     "timeout",
 )
@@ -51,6 +52,7 @@ def test(
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run one share of N.")] = None,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", help="Tests at once.")] = None,
     timeout: Annotated[float | None, typer.Option(help="Seconds for each test.")] = None,
+    setup: Annotated[str | None, typer.Option(help="One of Meson's test setups.")] = None,
     baseline: Annotated[
         list[Path] | None, typer.Option(help="A log or report whose findings are accepted.")
     ] = None,
@@ -71,6 +73,7 @@ def test(
         "mode": mode, "filter": name_filter, "shard": shard, "jobs": jobs, "timeout": timeout,
         "baseline": baseline, "flags": flags, "d_flags": d_flags, "target": target,
         "configure": configure, "targets": targets, "build_dir": build_dir, "command": command,
+        "setup": setup,
     }  # fmt: skip
     given = {name: value for name, value in options.items() if value is not None}
     reports = {"junit": junit, "sarif": sarif, "html": html, "json": json}

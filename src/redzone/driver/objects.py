@@ -35,6 +35,12 @@ def mode_to_link(request: Request, jobs: list[Job], toolchain: Toolchain) -> Mod
     return needed[0] if needed and needed[0].marker != request.mode.marker else request.mode
 
 
+def is_plain_rust(link: Job, toolchain: Toolchain) -> bool:
+    """cargo has one linker for all: also for its build scripts, and the macros that rustc loads."""
+    is_rust = any(word.endswith(".rlib") for word in link)
+    return is_rust and not any(any(modes_in(path)) for path in _inputs(link, toolchain))
+
+
 def _inputs(link: Job, toolchain: Toolchain) -> Iterator[str]:
     def is_users(path: str) -> bool:
         system = ("/usr/lib", "/lib", str(toolchain.prefix / "lib"))

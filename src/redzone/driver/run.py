@@ -151,6 +151,8 @@ def _run_job(job: Job, request: Request, toolchain: Toolchain, scratch: str) -> 
         return compile_checked(job, request, toolchain, scratch)
     if job.is_link:
         from redzone.driver.link import link_checked  # noqa: PLC0415
+        from redzone.driver.objects import is_plain_rust  # noqa: PLC0415
 
-        return link_checked(job, request.mode, toolchain, scratch)
+        if not is_plain_rust(job, toolchain):
+            return link_checked(job, request.mode, toolchain, scratch)
     return subprocess.run(job, check=False).returncode

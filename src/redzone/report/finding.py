@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _SYSTEM_FILE = re.compile(
     r"/usr/(local/)?(include|lib|lib64|src)/|.*/(lib/clang/\d+/include|include/c\+\+|compiler-rt/lib)/"
-    r"|.*/(include/d|import)/(core/|std/|ldc/|object\.d)"
+    r"|.*/(include/d|import)/(core/|std/|ldc/|object\.d)|/rustc/"
     r"|(\./)?(\w+/\.\./|\.\./)?sysdeps/"  # glibc's, where clang's report gives no module
 )
 # druntime and Phobos are linked into the program, and have no debug information.
@@ -17,6 +17,7 @@ _D_LIBRARY = re.compile(
 )
 _SYSTEM_MODULE = re.compile(
     r"(/usr)?/lib(64)?/|linux-vdso|.*/lib(stdc\+\+|c\+\+|gcc_s|\w+-ldc-shared)\.so"
+    r"|.*/(lib)?python\d[\d.]*[dt]?(\.so[\d.]*)?$"
 )
 _START_UP = {
     "_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",

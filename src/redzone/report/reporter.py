@@ -26,7 +26,7 @@ from redzone.report.formats import json_lines
 from redzone.report.records import STACK_TRACE, VERSION_KEY, read_findings
 from redzone.report.style import PLAIN, Style
 from redzone.report.symbols import Symbolizer
-from redzone.report.test_log import add_to_test_log
+from redzone.report.test_log import add_to_test_log, append_to
 
 Settings = dict[str, Any]
 
@@ -78,8 +78,13 @@ class _Reporter:
             keyed = {f"{key} {len(self.seen)}": finding for key, finding in keyed.items()}
         elif settings["shows_repeats"]:
             keyed = {key + f" {len(self.seen)}" * _may_repeat(f): f for key, f in keyed.items()}
+        if test := settings.get("test"):  # an older program's runtime does not say
+            keyed = {f"{key} in {test}": finding for key, finding in keyed.items()}
         new = {key: finding for key, finding in keyed.items() if key not in self.seen}
         self.seen.update(new)
+        if log := settings.get("test_log"):
+            append_to([*new.values()], log)
+            return _SHOWN, [*new]
         add_to_test_log([*new.values()], settings["pid"])
         self.held += new.values()
         # A stream cannot be written again, so a format that is one document waits for the end.

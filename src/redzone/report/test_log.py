@@ -30,11 +30,15 @@ def status_of(pid: int) -> list[str]:
 
 def add_to_test_log(findings: list[Finding], pid: int) -> None:
     if findings and (path := _nearest_log(pid)):
-        with (
-            contextlib.suppress(OSError),
-            open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as log,
-        ):
-            log.write(formats.render(findings, "json"))
+        append_to(findings, path)
+
+
+def append_to(findings: list[Finding], path: str) -> None:
+    with (
+        contextlib.suppress(OSError),
+        open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as log,
+    ):
+        log.write(formats.render(findings, "json"))
 
 
 @cache

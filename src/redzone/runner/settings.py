@@ -34,6 +34,7 @@ class Settings:
     target: str = ""
     configure: list[str] = field(default_factory=list)
     targets: list[str] = field(default_factory=list)
+    setup: str = ""  # one of Meson's for tests, in place of the project's default
     build_dir: Path | None = None
     baseline: list[Path] = field(default_factory=list)
     reports: dict[str, Path] = field(default_factory=dict)
@@ -140,6 +141,7 @@ def _take_settings(settings: Settings, table: Table, folder: Path) -> None:
     settings.target = table.take("target", settings.target)
     settings.configure = words("configure", settings.configure)
     settings.targets = words("targets", settings.targets)
+    settings.setup = table.take("setup", settings.setup)
     settings.baseline += [folder / name for name in table.texts("baseline")]
     if name := table.take("build_dir", ""):
         settings.build_dir = folder / Path(os.path.expanduser(name))

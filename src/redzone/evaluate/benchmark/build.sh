@@ -14,4 +14,4 @@ for source in "$here/$name".c* "$@"; do
   objects+=("${#objects[@]}.o")
   "$compiler" "${flags[@]}" -I"$here/shim" -c "$source" -o "${objects[-1]}"
 done
-"$linker" "${objects[@]}" -o program -lm -lpthread -ldl
+"$linker" "${flags[@]}" "${objects[@]}" -o program -lm -lpthread -ldl

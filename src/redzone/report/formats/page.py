@@ -12,6 +12,7 @@ from redzone import __version__
 from redzone.errors import printable
 from redzone.report import wording
 from redzone.report.finding import Finding, Region, location_in
+from redzone.report.folding import fold, short_name
 from redzone.report.merge import fingerprint
 from redzone.report.results import Results, tally
 from redzone.report.source import lines_around
@@ -53,6 +54,8 @@ def render_results(results: Results | None, findings: list[Finding]) -> str:
         width=_WIDTH,
         wording=wording,
         fingerprint=fingerprint,
+        fold=fold,
+        short_name=short_name,
         lines_around=lines_around,
         location_in=location_in,
         picture_of=_picture_of,

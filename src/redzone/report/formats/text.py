@@ -5,8 +5,9 @@ from functools import lru_cache
 from itertools import groupby
 
 from redzone.errors import printable
-from redzone.report import concurrency, wording
+from redzone.report import concurrency, folding, formats, wording
 from redzone.report.finding import THREAD_LEAK, Finding, Frame, Region, Stack, Thread, location_in
+from redzone.report.folding import short_name
 from redzone.report.formats import asan
 from redzone.report.source import line_without_literals, source_line
 
@@ -24,7 +25,7 @@ def render(findings: Iterable[Finding], *, colour: bool = False, is_captured: bo
     lines: list[Line] = []
     leaks = []
     for finding in findings:
-        lines += _finding(finding, quote)
+        lines += _finding(finding, _Stacks(quote))
         if finding.leak:
             leaks.append(finding)
         else:
@@ -52,7 +53,31 @@ def _paint(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
 
-def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
+class _Stacks:
+    """Shows those of one report, each without what an earlier one has shown."""
+
+    def __init__(self, quote: Quote) -> None:
+        self.quote = quote
+        self._shown: list[Stack] = []
+        self._folds = formats.setting("REDZONE_FRAMES") != "all"
+        self.has_folded = False
+
+    def lines(self, stack: Stack) -> Iterator[Line]:
+        if not self._folds:
+            yield from _frames(stack)
+            return
+        room = _MOST_FRAMES
+        for first, frames, title in folding.fold(stack, self._shown):
+            lines = [(f"    ... {title}", _DIM)] if title else [*_frames(frames, first, short_name)]
+            self.has_folded |= bool(title) or len(lines) > room
+            yield from lines[:room]
+            if (room := room - len(lines)) < 0:
+                yield f"    ... and more, {len(stack)} in all", _DIM
+                break
+        self._shown.append(stack)
+
+
+def _finding(finding: Finding, stacks: _Stacks) -> Iterator[Line]:
     region = finding.region
     started = {thread.id: thread for thread in finding.threads() if thread.id}
 
@@ -63,12 +88,12 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
     if previous := finding.previous:
         yield "==redzone WARNING: data race", _RED
         yield wording.what_side_did(finding.sides[0]) + seen, _BOLD
-        yield from _site("  at", finding.stack, quote)
-        yield from _events(concurrency.held_by(finding.sides[0]), quote, lead="  ")
+        yield from _site("  at", finding.stack, stacks)
+        yield from _events(concurrency.held_by(finding.sides[0]), stacks, lead="  ")
         yield "", ""
         yield f"previous {wording.what_side_did(previous)}", _BOLD
-        yield from _site("  at", previous.stack, quote)
-        yield from _events(concurrency.held_by(previous), quote, lead="  ")
+        yield from _site("  at", previous.stack, stacks)
+        yield from _events(concurrency.held_by(previous), stacks, lead="  ")
         if shared := concurrency.what_is_shared(finding):
             yield from (("", ""), (shared, _BOLD))
     elif finding.cycle:
@@ -77,16 +102,16 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
     elif finding.kind == THREAD_LEAK:
         yield f"==redzone ERROR: {finding.kind}", _RED
         yield wording.what_happened(finding) + seen, _BOLD
-        yield from _site("  started at", finding.stack, quote)
+        yield from _site("  started at", finding.stack, stacks)
         started = {}
     else:
         yield f"==redzone ERROR: {finding.kind}", _RED
         yield wording.what_happened(finding) + by(finding.thread) + seen, _BOLD
-        yield from _site("  allocated at" if finding.leak else "  at", finding.stack, quote)
+        yield from _site("  allocated at" if finding.leak else "  at", finding.stack, stacks)
     if region:
         yield "", ""
         yield wording.where_in_region(finding, region), _BOLD
-        yield from _origin(region, by(region.allocation_thread), by(region.free_thread), quote)
+        yield from _origin(region, by(region.allocation_thread), by(region.free_thread), stacks)
     if finding.tags:
         yield "", ""
         yield wording.which_tags(finding.tags), ""
@@ -96,7 +121,7 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
         if t.created
     )
     locks = (*concurrency.acquisitions(finding), *concurrency.origins_of_locks(finding))
-    yield from _events([*locks, *finding.related, *starts], quote)
+    yield from _events([*locks, *finding.related, *starts], stacks)
     if advice := wording.advice_for(finding):
         yield "", ""
         yield f"hint: {advice}", ""
@@ -105,54 +130,52 @@ def _finding(finding: Finding, quote: Quote) -> Iterator[Line]:
         yield "hint: Compile with -g to see files and lines.", ""
     elif location and not location.function and not location.file:
         yield "hint: Names need llvm-symbolizer, and a program built with -g and not stripped.", ""
+    if stacks.has_folded:
+        yield "hint: REDZONE_FRAMES=all shows every frame, with its whole name.", ""
     if finding.tests:
         yield "", ""
         yield f"{wording.which_tests(finding)}. To reproduce:", ""
         yield f"  {finding.reproduce}", _BOLD
 
 
-def _events(events: Iterable[concurrency.Event], quote: Quote, lead: str = "") -> Iterator[Line]:
+def _events(events: Iterable[concurrency.Event], stacks: _Stacks, lead: str = "") -> Iterator[Line]:
     """Each is a paragraph, unless `lead` indents it under the one before."""
     for title, stack in events:
         yield from [("", "")] * (not lead)
-        yield from _site(f"{lead}{title} at", stack, quote)
+        yield from _site(f"{lead}{title} at", stack, stacks)
 
 
 def _origin(
-    region: Region, allocating_thread: str, freeing_thread: str, quote: Quote
+    region: Region, allocating_thread: str, freeing_thread: str, stacks: _Stacks
 ) -> Iterator[Line]:
     if region.kind == "heap":
         if region.is_freed:
-            yield from _site(f"  freed{freeing_thread} at", region.free_stack, quote)
-        yield from _site(f"  allocated{allocating_thread} at", region.allocation_stack, quote)
+            yield from _site(f"  freed{freeing_thread} at", region.free_stack, stacks)
+        yield from _site(f"  allocated{allocating_thread} at", region.allocation_stack, stacks)
     elif declared := region.declared:
         owner = f" of {declared.function}" if declared.function else ""
         where = wording.position_of(declared)
         yield f"  which is {wording.what_variable(region)}{owner}, declared at {where}", ""
-        yield from _excerpt(declared._replace(column=0), quote)
+        yield from _excerpt(declared._replace(column=0), stacks.quote)
     else:
         yield f"  which is {wording.what_variable(region)}", ""
 
 
-def _site(lead: str, stack: Stack, quote: Quote) -> Iterator[Line]:
+def _site(lead: str, stack: Stack, stacks: _Stacks) -> Iterator[Line]:
     location = location_in(stack)
     yield f"{lead} {wording.position_of(location) if location else 'an unknown place'}", ""
     if location:
-        yield from _excerpt(location, quote)
-    yield from _frames(stack)
+        yield from _excerpt(location, stacks.quote)
+    yield from stacks.lines(stack)
 
 
-def _frames(stack: Stack) -> Iterator[Line]:
-    number = 0
-    for shown, (frame, repeats) in enumerate(groupby(stack)):
-        if shown == _MOST_FRAMES:
-            yield f"    ... and {len(stack) - number} more", _DIM
-            break
+def _frames(stack: Stack, number: int = 0, name: Callable[[str], str] = str) -> Iterator[Line]:
+    for frame, repeats in groupby(stack):
         count = len(list(repeats))
         column = f":{frame.column}" if frame.column else ""
         words = (
             f"#{number}",
-            frame.function,
+            name(frame.function),
             wording.position_of(frame) + column,
             f"({count} times)" * (count > 1),
         )

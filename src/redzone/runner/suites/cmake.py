@@ -10,6 +10,7 @@ from typing import Any
 
 from redzone.errors import RedzoneError
 from redzone.report.results import Outcome
+from redzone.runner.suites import resources
 from redzone.runner.suites.base import (
     DEFAULT_TIMEOUT,
     Obstacle,
@@ -93,6 +94,10 @@ def _test(entry: dict[str, Any], own: Properties, build: Path) -> Test:
         for change in own.get("ENVIRONMENT_MODIFICATION", ()):
             if not _CHANGE.match(change):
                 return Obstacle(Outcome.FAILED, f"{change} is no way to modify a variable")
+        if "RESOURCE_GROUPS" in own and (supply := resources.specification_of(build)):
+            if (given := resources.variables_for(own["RESOURCE_GROUPS"], supply)) is None:
+                return Obstacle(Outcome.FAILED, f"it needs more resources than {supply} has")
+            test.variables.update(given)
         return None
 
     folder = build / own.get("WORKING_DIRECTORY", "")

@@ -1,17 +1,15 @@
 """A Meson project's tests. Running them here, not through Meson, saves its start for each."""
 
 import json
-import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from redzone.errors import RedzoneError
 from redzone.runner.suites.base import Suite, Test, Workshop, not_built
 
 _SKIPPED, _HARD_ERROR = 77, 99
-_REHEARSAL = "redzone-rehearsal"
-_ALWAYS_PASSES = "--wrapper=sh -c 'echo 1..1; echo ok'"
 
 
 def prepare(workshop: Workshop) -> Suite:
@@ -47,7 +45,7 @@ def _cross_options(workshop: Workshop) -> list[str]:
 
 def _listed(workshop: Workshop) -> list[Test]:
     entries = json.loads(workshop.ask("meson", "introspect", "--tests", workshop.build))
-    rehearsed = _rehearse(workshop)
+    details = _details(workshop)
     uses = Counter(entry["name"] for entry in entries)
     names = [f"{e['suite'][0]}/" * (uses[e["name"]] > 1) + e["name"] for e in entries]
 
@@ -61,20 +59,20 @@ def _listed(workshop: Workshop) -> list[Test]:
         )
 
     tests = []
-    for name, entry in zip(names, entries, strict=True):
-        runs = rehearsed.get(entry["cmd"][-1], [])
-        run = next((run for run in runs if _is_run_of(entry, run)), {})
+    for name, entry, detail in zip(names, entries, details, strict=True):
+        if detail["is_excluded"]:
+            continue
         is_tap = entry["protocol"] == "tap"
         program = Path(entry["cmd"][0])
         emulator = workshop.emulator() * program.is_relative_to(workshop.build)
         tests.append(
             Test(
                 name,
-                [*emulator, *entry["cmd"]],
+                [*detail["wrapper"], *emulator, *entry["cmd"]],
                 workshop.build / (entry["workdir"] or ""),
-                {key: run.get("env", {}).get(key, value) for key, value in entry["env"].items()},
-                timeout=max(entry["timeout"], 0),
-                will_fail=run.get("result") in ("UNEXPECTEDPASS", "EXPECTEDFAIL"),
+                detail["variables"],
+                timeout=max(entry["timeout"], 0) * max(detail["multiplier"], 0),
+                will_fail=detail["should_fail"],
                 may_crash=not is_tap,
                 skip_status=None if is_tap else _SKIPPED,
                 error_status=_HARD_ERROR,
@@ -86,19 +84,12 @@ def _listed(workshop: Workshop) -> list[Test]:
     return tests
 
 
-def _rehearse(workshop: Workshop) -> dict[str, list[dict[str, Any]]]:
-    """Only a run shows which tests should fail, and what is put before a variable's own value.
-
-    So each is run with a wrapper that only passes. Returns the log, by a command's last word.
-    """
-    workshop.call("meson", "test", "--no-rebuild", _ALWAYS_PASSES, f"--logbase={_REHEARSAL}")
-    runs: dict[str, list[dict[str, Any]]] = {}
-    for log in workshop.build.glob(f"meson-logs/{_REHEARSAL}*.json"):
-        for run in map(json.loads, log.read_bytes().splitlines()):
-            runs.setdefault(run["command"][-1], []).append(run)
-    return runs
-
-
-def _is_run_of(entry: dict[str, Any], run: dict[str, Any]) -> bool:
-    is_named = re.search(rf"(^|[:/] ?){re.escape(entry['name'])}$", run["name"])
-    return bool(is_named) and run["command"][-len(entry["cmd"]) :] == entry["cmd"]
+def _details(workshop: Workshop) -> list[dict[str, Any]]:
+    setup, script = workshop.settings.setup, Path(__file__).with_name("meson_tests.py")
+    answer = json.loads(workshop.ask("meson", "runpython", script, workshop.build, setup))
+    known = answer["setups"]
+    if setup and not any(setup in (name, name.partition(":")[2]) for name in known):
+        raise RedzoneError(
+            f"there is no test setup {setup!r}. The project has: {', '.join(known) or 'none'}."
+        )
+    return list(answer["tests"])

@@ -44,6 +44,10 @@ void rz_reserve(struct rz_range range, int protection) {
   note_reserved(range);
 }
 
+void rz_keep_in_core(uintptr_t begin, size_t size) {
+  RZ_SYSCALL(madvise, begin, rz_align_up(size, RZ_PAGE), MADV_DODUMP);
+}
+
 void rz_private_space_reserve(void) {
   rz_reserve((struct rz_range){RZ_PRIVATE_BASE, RZ_PRIVATE_BASE + RZ_PRIVATE_SIZE},
              PROT_READ | PROT_WRITE);

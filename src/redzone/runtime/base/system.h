@@ -34,6 +34,9 @@ void rz_private_space_reserve(void);
 // for pointers.
 void *rz_private_memory(size_t size);
 
+// Reserved ranges are left out of core files, but for what this puts back.
+void rz_keep_in_core(uintptr_t begin, size_t size);
+
 // Give whole pages back to the kernel, after which they read as zero. False if it refuses.
 bool rz_release_pages(struct rz_range pages);
 

@@ -13,6 +13,7 @@
 #include "findings/reporter_process.h"
 #include "findings/suppressions.h"
 #include "findings/symbols.h"
+#include "findings/tests.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -92,7 +93,7 @@ static bool is_new_finding(const char *kind, struct rz_trace stack, uintptr_t de
   static uint64_t *seen;
   if (!seen)
     seen = rz_private_memory(ENTRIES * sizeof *seen);
-  uint64_t hash = rz_hash_finish(rz_hash((uintptr_t)kind, detail));
+  uint64_t hash = rz_hash_finish(rz_hash((uintptr_t)kind + rz_test.number, detail));
   for (size_t i = 0, taken = 0; i < stack.depth && taken < FRAMES; i++)
     if (!rz_is_runtime_code(stack.pcs[i]) && !repeats_inner_frame(stack, i)) {
       uint64_t mixed = (stack.pcs[i] + !taken++) * 0x9e3779b97f4a7c15; // the first stands apart
@@ -156,8 +157,11 @@ static void flush_at_abort(void) {
     sigaction(SIGABRT, &action, NULL);
 }
 
-// A program may define this to hear of each error, as a place for a breakpoint.
-extern void __asan_on_error(void) __attribute__((weak));
+// Places for breakpoints, before and after each report. A program may define the first itself.
+RZ_EXPORT __attribute__((weak)) RZ_NOINLINE void __asan_on_error(void) { __asm__ volatile(""); }
+RZ_EXPORT __attribute__((weak)) RZ_NOINLINE void __redzone_finding_shown(void) {
+  __asm__ volatile("");
+}
 
 static void close_finding(void) {
   rz_records_clear();
@@ -176,10 +180,11 @@ bool rz_finding_end_as(enum rz_ending ending) {
   }
   bool is_memory_error = !rz_field(rz_record_current(), "check");
   rz_on_finding(rz_record_current());
-  if (__asan_on_error)
-    __asan_on_error();
+  __asan_on_error();
   rz_hooks_run(rz_explain_for_hooks(ending != RZ_GO_ON), is_memory_error);
   rz_on_finding_shown();
+  rz_test_notify();
+  __redzone_finding_shown();
   if (ending != RZ_GO_ON)
     halt(ending == RZ_ABORT);
   pid_with_findings = RZ_SYSCALL(getpid);

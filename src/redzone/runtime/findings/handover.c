@@ -6,6 +6,7 @@
 #include "findings/output.h"
 #include "findings/reporter.h"
 #include "findings/reporter_process.h"
+#include "findings/tests.h"
 #include "findings/text.h"
 
 #include <errno.h>
@@ -66,6 +67,8 @@ static void output_settings(const char *log, bool is_last) {
             handover.pid, (uint64_t)is_last, is_terminal, (uint64_t)rz_options.symbolize,
             (uint64_t)rz_options.shows_repeats, (uint64_t)rz_files.log_is_clangs);
   rz_json_string(log);
+  rz_output(",\"test\":%lu,\"test_log\":", rz_test.number);
+  rz_json_string(rz_test.log);
   output_style();
   rz_output(",\"folder\":");
   rz_json_string(RZ_SYSCALL(getcwd, folder, sizeof folder) > 0 ? folder : "");

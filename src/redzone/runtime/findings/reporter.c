@@ -7,10 +7,12 @@
 #include "findings/output.h"
 #include "findings/own_stack.h"
 #include "findings/plain.h"
+#include "findings/tests.h"
 #include "findings/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -60,7 +62,8 @@ static bool leave_for_supervisor(void) {
 
 // `redzone test` names a file for all the findings of one test, wherever else they go.
 static void leave_for_test(void) {
-  const char *path = rz_variable(reporter_environment, "REDZONE_TEST_LOG");
+  const char *path =
+      *rz_test.log ? rz_test.log : rz_variable(reporter_environment, "REDZONE_TEST_LOG");
   int fd = *path ? (int)RZ_SYSCALL(openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
   if (fd < 0)
     return;
@@ -88,7 +91,7 @@ void rz_reporter_bypass(void) {
   if (!rz_records())
     return;
   int log = open_log();
-  if (log >= 0 || !leave_for_supervisor()) {
+  if (log >= 0 || *rz_test.log || !leave_for_supervisor()) {
     leave_for_test();
     rz_output_begin(log < 0 ? rz_report_fd : log, false);
     rz_plain_report(rz_records());
@@ -98,9 +101,30 @@ void rz_reporter_bypass(void) {
   rz_records_clear();
 }
 
+// To start Python takes longer than AFL++ waits, and libFuzzer would do so for each try at making a
+// crash's input smaller. Nobody reads those reports.
+#define PLAIN_REPORTS "REDZONE_PLAIN"
+
+__attribute__((constructor)) static void notice_minimising(int count, char **arguments) {
+  for (int i = 1; i < count; i++)
+    if (rz_text_equals(arguments[i], "-minimize_crash=1") ||
+        rz_text_equals(arguments[i], "-cleanse_crash=1"))
+      setenv(PLAIN_REPORTS, "1", false);
+}
+
+static bool is_worth_explaining(void) {
+  enum { NULL_DEVICE = 0x103 };
+  if (rz_text_equals(rz_variable(reporter_environment, PLAIN_REPORTS), "1"))
+    return false;
+  struct stat file = {0};
+  return *rz_log_name() || *rz_test.log || *rz_variable(reporter_environment, "REDZONE_TEST_LOG") ||
+         rz_options.symbolize || RZ_SYSCALL(fstat, rz_report_fd, &file) != 0 ||
+         !S_ISCHR(file.st_mode) || file.st_rdev != NULL_DEVICE;
+}
+
 void rz_reporter_explain(bool is_last) {
   uint64_t mask = rz_signals_hold(); // a handler's finding would come in the middle of this one
-  if (rz_handover(reporter_environment, rz_log_name(), is_last))
+  if (is_worth_explaining() && rz_handover(reporter_environment, rz_log_name(), is_last))
     rz_records_clear();
   else
     rz_reporter_bypass();

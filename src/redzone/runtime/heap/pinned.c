@@ -43,6 +43,7 @@ static struct rz_header *take_headers(unsigned class) {
   if (!free_headers[class]) {
     size_t slots = rz_classes[class].slots;
     union free_headers *fresh = rz_private_memory(ARRAYS_AT_ONCE * slots * sizeof *fresh);
+    rz_keep_in_core((uintptr_t)fresh, ARRAYS_AT_ONCE * slots * sizeof *fresh);
     for (size_t i = 0; i + 1 < ARRAYS_AT_ONCE; i++)
       fresh[i * slots].next = &fresh[(i + 1) * slots];
     free_headers[class] = fresh;

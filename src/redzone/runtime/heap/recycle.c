@@ -31,7 +31,8 @@ static void merge_mappings(struct rz_range range) {
   size_t size = range.end - range.begin;
   RZ_SYSCALL(mmap, range.begin, size, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-  RZ_SYSCALL(madvise, range.begin, size, MADV_DONTDUMP);
+  if (!rz_in_heap(range.begin))
+    RZ_SYSCALL(madvise, range.begin, size, MADV_DONTDUMP);
   RZ_SYSCALL(madvise, range.begin, size, MADV_NOHUGEPAGE);
 }
 

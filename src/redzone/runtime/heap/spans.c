@@ -60,11 +60,26 @@ static struct rz_span *reuse_span(size_t units) {
   return NULL;
 }
 
+// With all that a debugger needs in order to read it.
+static void keep_heap_in_core(size_t units) {
+  enum { KEPT_AT_ONCE = 32 * RZ_MIB / RZ_UNIT };
+  static size_t kept;
+  if (units <= kept)
+    return;
+  kept = rz_min(rz_align_up(units, KEPT_AT_ONCE), RZ_UNIT_LIMIT);
+  rz_keep_in_core(RZ_HEAP_BASE, kept * RZ_UNIT);
+  rz_keep_in_core((uintptr_t)rz_spans, kept * sizeof *rz_spans);
+  rz_keep_in_core((uintptr_t)rz_units, kept * sizeof *rz_units);
+  rz_keep_in_core((uintptr_t)rz_slot_states, kept * RZ_FEW_STATES);
+  rz_keep_in_core((uintptr_t)rz_slot_states + RZ_UNIT_LIMIT * RZ_FEW_STATES, kept * RZ_MANY_STATES);
+}
+
 static struct rz_span *grow_heap(size_t units) {
   size_t first = rz_units_used;
   if (units >= RZ_UNIT_LIMIT - first)
     return NULL;
   RZ_STORE(rz_units_used, first + units);
+  keep_heap_in_core(first + units);
   // An overflow off either end of the heap lands in a red zone too.
   if (first == 1)
     rz_on_heap_unused((struct rz_range){rz_unit_begin(0), rz_unit_begin(1)});

@@ -12,25 +12,29 @@ struct stored_trace {
   uintptr_t pcs[];
 };
 
-// An id is an index into `trace_words`.
 enum { TRACE_WORDS = 1 << 30 };
-static uint64_t *trace_words;
+uint64_t *rz_trace_words;
 static atomic_size_t trace_words_used = 1;
 static rz_index traces_by_hash; // which saves a second walk
 
 void rz_traces_init(void) {
-  trace_words = rz_private_memory(TRACE_WORDS * sizeof *trace_words);
+  rz_trace_words = rz_private_memory(TRACE_WORDS * sizeof *rz_trace_words);
   rz_index_init(&traces_by_hash);
   rz_unwind_rules_init();
 }
 
 RZ_INLINE struct stored_trace *stored_trace(rz_trace_id id) {
-  return (struct stored_trace *)&trace_words[id];
+  return (struct stored_trace *)&rz_trace_words[id];
 }
 
 // 0 if there is no more room.
 static rz_trace_id new_trace(size_t depth) {
   size_t first = atomic_fetch_add(&trace_words_used, depth + 1);
+  enum { KEPT_AT_ONCE = 1 << 17 };
+  if (first == 1 || (first + depth) % KEPT_AT_ONCE <= depth)
+    rz_keep_in_core((uintptr_t)rz_trace_words,
+                    rz_min(rz_align_up(first + depth + 1, KEPT_AT_ONCE), TRACE_WORDS) *
+                        sizeof first);
   return first + depth < TRACE_WORDS ? first : 0;
 }
 

@@ -19,6 +19,9 @@ struct rz_frame_link {
   uintptr_t pc; // in the caller
 };
 
+// An id is an index into these, where the depth stands before the return addresses.
+extern uint64_t *rz_trace_words;
+
 void rz_traces_init(void);
 
 // Walk up from `frame`, reading nothing at or above `limit`. Takes no lock.

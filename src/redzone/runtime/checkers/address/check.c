@@ -137,16 +137,21 @@ static bool check_access(struct access access) {
   return true;
 }
 
-// The program has found an invalid access by itself. Its stack is that of this call.
-RZ_EXPORT void __asan_report_error(void *pc, void *bp, void *sp, uintptr_t address, int is_write,
-                                   size_t size) {
-  (void)pc, (void)bp, (void)sp;
+// The program has found an invalid access by itself. Its stack is that of this call. People also
+// set breakpoints here, under either name, so each finding passes through.
+RZ_EXPORT __attribute__((weak)) RZ_NOINLINE void __asan_report_error(uintptr_t pc, void *bp,
+                                                                     void *sp, uintptr_t address,
+                                                                     int is_write, size_t size) {
+  if (rz_is_reporting)
+    return;
   struct access access = {address, size, is_write, NULL, NULL};
   if (!check_access(access) && begin_access_finding("unknown-crash", access)) {
     rz_ask_describes(address);
     rz_finding_end();
   }
 }
+
+__asm__(".set _ZN6__asan18ReportGenericErrorEmmmmbmjb, __asan_report_error");
 
 RZ_NOINLINE void address_on_access(const char *via, uintptr_t begin, size_t size, bool is_write) {
   if (RZ_UNLIKELY(address_answer_valid_prefix(begin, size) < size))

@@ -10,3 +10,6 @@ __attribute__((preserve_all)) bool rz_site_holds(const struct rz_site *site, uin
 
 // Report the first of its accesses that is not.
 void rz_site_report(const struct rz_site *site, uintptr_t address, uintptr_t extra);
+
+RZ_EXPORT void __asan_report_error(uintptr_t pc, void *bp, void *sp, uintptr_t address,
+                                   int is_write, size_t size);

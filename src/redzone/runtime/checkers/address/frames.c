@@ -140,6 +140,7 @@ static struct rz_frame *find_slot(struct rz_thread *thread, size_t class) {
     size_t alignment = RING_STRIDE - LARGEST_RING;
     rz_address_thread(thread)->rings = rz_align_up(
         (uintptr_t)rz_private_memory(RZ_FRAME_CLASSES * RING_STRIDE + alignment), alignment);
+    rz_keep_in_core(rz_address_thread(thread)->rings, RZ_FRAME_CLASSES * RING_STRIDE);
   }
   size_t stretch = stretch_size(class);
   size_t at = (uintptr_t)__redzone_next_frame[class] - ring_of(thread, class).begin;

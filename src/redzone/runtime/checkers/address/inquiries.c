@@ -1,5 +1,6 @@
 // What a debugger or a crash handler may ask through <sanitizer/asan_interface.h>: about the last
 // finding, about an address, and about the heap.
+#include "checkers/address/check.h"
 #include "findings/finding.h"
 #include "findings/hooks.h"
 #include "findings/locate.h"
@@ -30,6 +31,8 @@ void address_on_finding(const struct rz_field *record) {
       .size = rz_field_number(record, "size"),
       .is_write = rz_text_equals(rz_field_text(record, "access"), "write"),
   };
+  __asan_report_error(last_finding.pc, NULL, NULL, last_finding.address, last_finding.is_write,
+                      last_finding.size);
 }
 
 RZ_EXPORT int __asan_report_present(void) { return last_finding.kind != NULL; }
