@@ -61,6 +61,8 @@ def trials_of(
             raise SystemExit(f"the mutants do not build: see {folder}/build.err.")
         log = {"MUTANT_LOG": f"{folder}/reached"} if tool == native() else {}
         usual = steps.once(folder / "usual.json", lambda: tree.test(**_FAIL_FAST, **log)._asdict())
+        if tool == valgrind() and usual["status"]:
+            raise SystemExit(f"the tests fail under Valgrind: see {folder}/logs.")
         return tree, set(usual["findings"])
 
     def is_caught(mutant: Mutant, tool: Tool) -> bool:

@@ -48,6 +48,7 @@ void library_copy(volatile unsigned char *to, const unsigned char *from, size_t 
 }
 void library_later(void *to, size_t size) { kept = to, kept_size = size; }
 void library_now(unsigned seed) { library_random(kept, kept_size, seed); }
+void library_stream(void **stream, int byte) { library_constant(stream[3], 1, byte); }
 """
 
 

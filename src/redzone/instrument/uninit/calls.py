@@ -7,7 +7,7 @@ from redzone.instrument.uninit.masks import Mask, returned_parts
 from redzone.instrument.uninit.unit import Unit
 from redzone.instrument.uninit.values import Values
 from redzone.instrument.uninit.x86_64 import At, Symbol
-from redzone.llvm import Function, Kind, Opcode, Value
+from redzone.llvm import Function, Global, Kind, Opcode, Value
 
 _MOST_GRANULES = 255
 
@@ -67,7 +67,7 @@ def expose(unit: Unit, call: Value, callee: Callee, arguments: list[Value]) -> N
     pointers = {}
     for index, argument in enumerate(arguments, 1):
         pointer = argument.operand(0) if argument.opcode == Opcode.PTR_TO_INT else argument
-        is_variable = pointer.opcode or pointer.kind == Kind.ARGUMENT
+        is_variable = pointer.opcode or pointer.kind == Kind.ARGUMENT or _is_writable(pointer)
         if (
             is_variable
             and pointer.type == unit.module.pointer
@@ -80,6 +80,11 @@ def expose(unit: Unit, call: Value, callee: Callee, arguments: list[Value]) -> N
         some = listed[first : first + at_once]
         unused = [unit.module.zero(unit.module.i64)] * (at_once - len(some))
         unit.assembly.expose(target, [pointers[each] for each in some], [*some, *unused])
+
+
+def _is_writable(constant: Value) -> bool:
+    """A global is never unset itself, but may point to what is."""
+    return constant.kind == Kind.GLOBAL_VARIABLE and not Global(constant).is_constant
 
 
 def _granules_given(call: Value, index: int) -> int:

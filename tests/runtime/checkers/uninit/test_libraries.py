@@ -53,6 +53,29 @@ def test_what_it_writes_is_not_blamed(what, level):
         assert_clean(program)
 
 
+@pytest.mark.parametrize("mode", ["--mode=uninit", "--mode=address+uninit"])
+@pytest.mark.parametrize("stream", ["void *s[4]", "static void *s[4]", "void **s = malloc(32)"])
+def test_first_byte_through_a_struct_is_not_blamed(stream, mode):
+    """Each process has one try, since a load that has met a library's byte grows wary."""
+    program_that("", "-O2")
+    main = f"""
+        #include <sys/wait.h>
+        void library_stream(void **stream, int byte);
+        int main(void) {{
+          for (int byte = 0; byte < 256; byte++, wait(0))
+            if (!fork()) {{
+              unsigned char lone;
+              {stream};
+              s[3] = &lone;
+              library_stream(s, byte);
+              if (lone == 1) sink = 1;
+              _exit(0);
+            }}
+        }}
+    """
+    assert_clean(build(PRELUDE + main, mode, "-O2", "./library.so"))
+
+
 @pytest.mark.parametrize(
     "statements",
     [

@@ -2,9 +2,11 @@
 
 #include "base/index.h"
 #include "checkers/uninit/origins.h"
+#include "heap/spans.h"
+#include "process/thread.h"
 #include "process/unwind_rules.h"
 
-enum { LONGEST_COINCIDENCE = 7, MENDED_AHEAD = 64, EXPOSURE_REACH = 4096 };
+enum { LONGEST_COINCIDENCE = 7, MENDED_AHEAD = 64, EXPOSURE_REACH = 4096, POINTERS_WITHIN = 64 };
 
 #define ONES 0x0101010101010101U
 #define HIGH_BITS (0x80 * ONES)
@@ -61,6 +63,46 @@ RZ_PRESERVE_ALL size_t rz_uninit_mend(uintptr_t begin, size_t size) {
     return 0;
   return mend_bytes(words_around(begin, size, LONGEST_COINCIDENCE + 1, MENDED_AHEAD),
                     (struct rz_range){begin, begin + size});
+}
+
+RZ_INLINE void expose_onward(uintptr_t pointer) {
+  if (rz_uninit_covers(pointer, 0) && !(*rz_uninit_flags(pointer) & RZ_EXPOSED_ONWARD))
+    *rz_uninit_flags(pointer) |= RZ_EXPOSED_ONWARD;
+}
+
+// A library may be given a pointer that it is not meant to follow.
+RZ_INLINE bool is_surely_readable(uintptr_t address) {
+  extern char __data_start[] __attribute__((weak)), _end[];
+  if (rz_in_heap(address))
+    return !rz_units[rz_unit_of(address)].is_sealed &&
+           !rz_spans[rz_units[rz_unit_of(address)].first].is_guarded;
+  uintptr_t here = (uintptr_t)&address;
+  if (rz_self && rz_range_has(rz_self->stack, here) && here < address &&
+      address < rz_self->stack.end)
+    return true;
+  return address - RZ_PRIVATE_BASE < RZ_PRIVATE_SIZE ||
+         (__data_start && (uintptr_t)__data_start <= address && address < (uintptr_t)_end);
+}
+
+RZ_PRESERVE_ALL void rz_uninit_expose(uintptr_t pointer, size_t granules) {
+  if (granules && rz_uninit_covers(pointer, granules * RZ_UNINIT_GRANULE)) {
+    // An object that does not start a granule reaches into one more.
+    size_t count = granules + (pointer % RZ_UNINIT_GRANULE != 0);
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (size_t i = 0; i < count; i++)
+      rz_uninit_flags(pointer)[i] |= RZ_EXPOSED;
+  } else if (!granules) {
+    expose_onward(pointer);
+    if (pointer % sizeof pointer || !is_surely_readable(pointer))
+      return;
+    uintptr_t end = rz_min(pointer + POINTERS_WITHIN, rz_align_up(pointer + 1, RZ_PAGE));
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (uintptr_t at = pointer; at < end; at += sizeof at) {
+      uintptr_t target = rz_word_at((const void *)at);
+      if (target >= RZ_HEAP_BASE) // anything lower is a number, or in no block or local
+        expose_onward(target);
+    }
+  }
 }
 
 RZ_INLINE bool is_exposed(uintptr_t address) {

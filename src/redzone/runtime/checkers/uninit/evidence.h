@@ -7,8 +7,8 @@
 //   where a library may have written    4 bytes of a pattern
 //   anywhere else                       1 byte
 //
-// A library may have written to what it allocated or was given a pointer to, beside a byte that has
-// changed, and wherever a load reads that has met such a byte before.
+// A library may have written to what it allocated or was given a pointer to, also in a struct. So
+// it may beside a byte that has changed, and wherever a load reads that has met such a byte before.
 //
 // What is not believed counts as written from then on. Nothing here changes a register, calls libc
 // or takes a lock.
@@ -30,16 +30,6 @@ RZ_PRESERVE_ALL void rz_uninit_settle(uintptr_t begin, size_t size, uintptr_t si
 // may unwind the stack.
 struct rz_range rz_uninit_first_unset(const char *via, uintptr_t begin, size_t size);
 
-// Unchecked code is given the pointer. It may write that many granules, or with 0 any that follow.
-RZ_INLINE void rz_uninit_expose(uintptr_t pointer, size_t granules) {
-  if (!rz_uninit_covers(pointer, granules * RZ_UNINIT_GRANULE))
-    return;
-  uint8_t *flags = rz_uninit_flags(pointer);
-  if (!granules && !(*flags & RZ_EXPOSED_ONWARD))
-    *flags |= RZ_EXPOSED_ONWARD;
-  // An object that does not start a granule reaches into one more.
-  size_t count = granules + (granules && pointer % RZ_UNINIT_GRANULE);
-#pragma clang loop unroll(disable) vectorize(disable)
-  for (size_t i = 0; i < count; i++)
-    flags[i] |= RZ_EXPOSED;
-}
+// Unchecked code is given the pointer. It may write that many granules. With 0 it may write any
+// that follow, and through the pointers that it finds there, as zlib does.
+RZ_PRESERVE_ALL void rz_uninit_expose(uintptr_t pointer, size_t granules);
