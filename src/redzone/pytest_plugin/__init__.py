@@ -1,6 +1,7 @@
 """`pytest --redzone`: each finding fails the test that caused it.
 
-Every run of pytest loads this file, so it does next to nothing until it is asked.
+Every run of pytest loads this file, so it does next to nothing until it is asked. Its wrappers of
+hooks have the older form, which Debian 12's pytest needs.
 
     supervisor.py    starts pytest again with the runtime, and once more after each crash
     session.py       in that process, turns findings into failures
@@ -9,7 +10,7 @@ Every run of pytest loads this file, so it does next to nothing until it is aske
 """
 
 import os
-from collections.abc import Generator
+from collections.abc import Iterator
 
 import pytest
 
@@ -22,8 +23,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--redzone-mode", metavar="MODE", help="their mode, if it is not address")
 
 
-@pytest.hookimpl(wrapper=True, tryfirst=True)  # so that pytest has yet to capture the output
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # so that pytest has yet to capture the output
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
     given = early_config.known_args_namespace
     mode = given.redzone_mode or os.environ.get("REDZONE_PRELOADED", "")
     if FOLDER in os.environ:
@@ -36,7 +37,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         supervisor.run(mode)
     else:
         _keep_stderr(early_config)
-    return (yield)
+    yield
 
 
 def _keep_stderr(config: pytest.Config) -> None:

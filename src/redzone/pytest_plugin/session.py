@@ -6,7 +6,7 @@ import os
 import signal
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pytest
 
@@ -17,8 +17,6 @@ from redzone.report import test_log
 
 _STACK_SIGNAL = signal.SIGRTMAX - 1
 _OWNER = "REDZONE_PYTEST_OWNER"  # the process that the supervisor has started
-
-AnyReport = TypeVar("AnyReport", pytest.TestReport, pytest.CollectReport)
 
 
 def join(config: pytest.Config) -> None:
@@ -49,22 +47,19 @@ class _Watcher:
     def pytest_runtest_logstart(self) -> None:
         self._begin(self._path, _STACK_SIGNAL)
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        return self._with_findings((yield))
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
+        self._add_findings((yield).get_result())
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_make_collect_report(
-        self,
-    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        return self._with_findings((yield))
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self) -> Generator[None, Any, None]:
+        self._add_findings((yield).get_result())
 
-    def _with_findings(self, report: AnyReport) -> AnyReport:
+    def _add_findings(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         if text := self._log.take():
             own = f"{report.longreprtext}\n\n" * report.failed
             report.outcome, report.longrepr = "failed", _failure(own + text)
             vars(report).pop("wasxfail", None)  # a test may be expected to fail, but not like this
-        return report
 
 
 # The runtime has the address of a watcher's path for as long as the process lives.

@@ -1,6 +1,7 @@
 // expect: stack-buffer-overflow
 // variants: short long wide loop vla
 // asan: by chance, since the bytes that were never set may be 0
+// unset first: the loop tests the bytes that were never set
 // A local that is given no terminator is measured as a string.
 #include "corpus.h"
 

@@ -26,11 +26,7 @@ def test_valid_program_is_clean(case, mode):
     assert_twin_is_clean(case, mode)
 
 
-def is_for_any_mode(case):
-    return "--strict" not in case.header("flags") and not case.header("reads unset")
-
-
-@pytest.mark.parametrize("case", [*filter(is_for_any_mode, CASES)], ids=str)
+@pytest.mark.parametrize("case", [c for c in CASES if "--strict" not in c.header("flags")], ids=str)
 @at_one_level
 @pytest.mark.one_in(16)
 @pytest.mark.thinned(12)
