@@ -23,6 +23,7 @@ class Project(NamedTuple):
     is_cxx: bool = False
     has_threads: bool = False
     is_extension: bool = False
+    is_slow: bool = False  # to build, so it runs only in the main modes
     suits_valgrind: bool = False  # its tests start few processes
     mutate: dict[str, str] | None = None
 

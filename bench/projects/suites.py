@@ -10,16 +10,18 @@ from redzone.evaluate import steps
 
 
 def pairs_for(project: Project) -> Iterator[tuple[Tool, Tool]]:
-    yield ours("address"), clangs("address")
-    yield ours("address", "--strict"), clangs("address")
     yield ours("address+uninit"), clangs("address")
+    yield ours("address", "--strict"), clangs("address")
+    if project.has_threads:
+        yield ours("race"), clangs("race")
+    if project.is_slow:
+        return
+    yield ours("address"), clangs("address")
     yield ours("guard"), native()
     if project.is_extension:  # the rest need the program itself to be checked
         return
     for mode in ("tag", "type", "clang-asan", "ubsan"):
         yield ours(mode), clangs(mode)
-    if project.has_threads:
-        yield ours("race"), clangs("race")
     if not project.is_cxx:  # an unchecked C++ library gives false alarms
         yield ours("msan"), clangs("msan")
 
