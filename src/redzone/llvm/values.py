@@ -37,6 +37,10 @@ class Value(int):
         return text(wide.GetInlineAsmAsmString, self)
 
     @property
+    def assembly_constraints(self) -> str:
+        return text(wide.GetInlineAsmConstraintString, self)
+
+    @property
     def type(self) -> Type:
         return Type(wide.TypeOf(self))
 

@@ -34,6 +34,7 @@ class Callee(NamedTuple):
 
 
 _RUNTIMES = ("llvm.", "redzone.", "__sanitizer_", "__ubsan_", "__msan_", "__asan_", "__lsan_")
+_NAMES_MEMORY = re.compile(r"\*|~\{memory}")  # among the constraints of inline assembly
 _OSTREAM = r"_ZN(So|St(3__1)?13basic_ostreamI[cw]\w+?E)"
 _PRINTS_VALUE = re.compile(
     rf"{_OSTREAM}(lsE[bdefijlmstxy]|9_M_insertI[bdelmxy]E\w+|3putE[cw])"
@@ -54,8 +55,9 @@ def describe_callee(callee: Value, name: str) -> Callee:
     """`name` is empty unless it is a function."""
     if not name and callee.is_assembly:
         # An empty one is only a barrier to the optimiser.
-        return Callee(Role.IGNORES, Exposure.ALWAYS if callee.assembly_code else Exposure.NEVER)
-    if name.startswith(_RUNTIMES):
+        writes = callee.assembly_code and _NAMES_MEMORY.search(callee.assembly_constraints)
+        return Callee(Role.IGNORES, Exposure.ALWAYS if writes else Exposure.NEVER)
+    if name.startswith(_RUNTIMES) or name == "malloc_usable_size":
         return Callee(Role.IGNORES)
     if name and not Function(callee).is_declaration:
         is_checked = is_final(Function(callee))
