@@ -65,6 +65,7 @@ def test_each_mode_finds_its_bug_in_the_sample():
         ("realtime", "realtime"): "unsafe-library-call",
         ("aliasing", "type"): "type-aliasing-violation",
         ("undefined", "ubsan"): "undefined-behavior",
+        ("uninitialised", "uninit"): "use-of-uninitialized-value",
         ("uninitialised", "msan"): "use-of-uninitialized-value",
     }
     assert done.returncode == 1

@@ -55,9 +55,9 @@ def test_address_mode_has_all_that_asans_headers_declare():
     text = succeed(CC, "-E", "-", stdin=source).stdout
     declared = set(re.findall(r"(__(?:asan|lsan|sanitizer)_\w+)\(", text))
     assert {"__asan_describe_address", "__sanitizer_syscall_pre_impl_read"} <= declared
-    # The runtime calls those that the program may define.
+    # The runtime calls those that the program may define. One has a default, for breakpoints.
     object_, _ = runtime.program_inputs(find_toolchain(), MODES["address"])
-    hooks = symbols("--undefined-only", object_)
+    hooks = symbols("--undefined-only", object_) | {"__asan_on_error"}
     assert declared - hooks - interface_of(MODES["address"]) == {"__asan_get_shadow_mapping"}
 
 

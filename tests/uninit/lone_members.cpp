@@ -19,11 +19,8 @@ NOINLINE Options copy_of(const Options &options) { return options; }
 int main(int argc, char **argv) {
   Options options;
   if (VARIANT(flag) && options.is_verbose) USE(1); // BUG flag
-  if (VARIANT(letter))
-    if (options.separator == ';') USE(1); // BUG letter
-  if (VARIANT(copied_flag))
-    if (copy_of(options).is_verbose) USE(1); // BUG copied_flag
-  if (VARIANT(on_heap))
-    if (std::make_unique<Options>()->separator == ';') USE(1); // BUG on_heap
+  if (VARIANT(letter) && options.separator == ';') USE(1); // BUG letter
+  if (VARIANT(copied_flag) && copy_of(options).is_verbose) USE(1); // BUG copied_flag
+  if (VARIANT(on_heap) && std::make_unique<Options>()->separator == ';') USE(1); // BUG on_heap
   if (VARIANT(printed)) std::ostringstream() << int(options.separator); // BUG printed
 }
