@@ -61,9 +61,12 @@ static bool leave_for_supervisor(void) {
 }
 
 // `redzone test` names a file for all the findings of one test, wherever else they go.
+static const char *log_of_test(void) {
+  return *rz_test.log ? rz_test.log : rz_variable(reporter_environment, "REDZONE_TEST_LOG");
+}
+
 static void leave_for_test(void) {
-  const char *path =
-      *rz_test.log ? rz_test.log : rz_variable(reporter_environment, "REDZONE_TEST_LOG");
+  const char *path = log_of_test();
   int fd = *path ? (int)RZ_SYSCALL(openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
   if (fd < 0)
     return;
@@ -117,9 +120,9 @@ static bool is_worth_explaining(void) {
   if (rz_text_equals(rz_variable(reporter_environment, PLAIN_REPORTS), "1"))
     return false;
   struct stat file = {0};
-  return *rz_log_name() || *rz_test.log || *rz_variable(reporter_environment, "REDZONE_TEST_LOG") ||
-         rz_options.symbolize || RZ_SYSCALL(fstat, rz_report_fd, &file) != 0 ||
-         !S_ISCHR(file.st_mode) || file.st_rdev != NULL_DEVICE;
+  return *rz_log_name() || *log_of_test() || rz_options.symbolize ||
+         RZ_SYSCALL(fstat, rz_report_fd, &file) != 0 || !S_ISCHR(file.st_mode) ||
+         file.st_rdev != NULL_DEVICE;
 }
 
 void rz_reporter_explain(bool is_last) {
