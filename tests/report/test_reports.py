@@ -1,5 +1,6 @@
 """What a finding looks like, and how it reaches the user."""
 
+import json
 import re
 import signal
 from pathlib import Path
@@ -138,6 +139,37 @@ def test_control_characters_cannot_drive_the_terminal():
 
 def test_without_debug_information():
     assert "Compile with -g" in run(build(OVERFLOW, "-g0")).stderr
+
+
+def test_a_line_that_the_optimiser_has_lost_is_not_claimed():
+    text = """
+        #include <stdlib.h>
+        void left(void), right(void);
+        __attribute__((noinline)) void set(int *p, int n) {
+          if (n > 1) {
+            left();
+            *p = 1;
+          } else {
+            right();
+            *p = 2;
+          }
+        }
+        int main(int count, char **words) { set(malloc(count), count); }
+    """
+    other = write("other.c", "void left(void) {} void right(void) {}")
+    shown = run(build(text, "-O2", other)).stderr
+    assert re.search(r"#0 set main.c:\d+\n", shown) and "has moved an access" in shown
+    exact = run(build(text, "-O0", other)).stderr
+    assert "#0 set main.c:9:8\n" in exact and "has moved" not in exact
+    assert "has moved" not in run(build(text, "-O0", "-gno-column-info", other)).stderr
+
+
+@pytest.mark.parametrize("form", ["text", "asan"])
+def test_a_column_is_not_taken_for_a_missing_line(form):
+    finding = only_finding(build(OVERFLOW))
+    del finding["stack"][0]["line"]
+    shown = run(REDZONE, "report", write("log", json.dumps(finding)), "--format", form).stdout
+    assert "main.c\n" in shown and "main.c:12" not in shown
 
 
 def test_symbolizing_can_be_turned_off():

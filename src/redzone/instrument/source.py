@@ -16,7 +16,10 @@ _QUALIFIERS = re.compile(r" (const|volatile|&&?)(?=::| |$)")
 
 
 def location_of(access: Access) -> Location:
-    """The optimiser takes the line from an access that it moves, so borrow one from close by."""
+    """The optimiser takes the line from an access that it moves, so borrow one from close by.
+
+    That has no column, by which a report knows to say that it is not exact.
+    """
     instruction = access.instruction
     own = instruction.location
     if not own or not own.line:
@@ -24,7 +27,7 @@ def location_of(access: Access) -> Location:
         indexed = [access.pointer] * (access.pointer.opcode == Opcode.GEP)
         for related in (*indexed, *instruction.users()[-1:], instruction.next, access.pointer):
             if related and related.opcode and (location := related.location) and location.line:
-                return location
+                return location.without_column(instruction)
     return own
 
 

@@ -30,6 +30,12 @@ class Location(int):
     def inlined_at(self) -> "Location":
         return Location(wide.DILocationGetInlinedAt(self))
 
+    def without_column(self, beside: int) -> "Location":
+        """`beside` is any value of its module."""
+        context = wide.GetTypeContext(wide.TypeOf(beside))
+        parts = self.line, 0, self.scope, self.inlined_at
+        return Location(wide.DIBuilderCreateDebugLocation(context, *parts))
+
 
 class Declaration(NamedTuple):
     function: str

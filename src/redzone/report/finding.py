@@ -48,6 +48,11 @@ class Frame(NamedTuple):
     in_system_header: bool = False  # one that the compiler found through -isystem
 
     @property
+    def has_column(self) -> bool:
+        """What the optimiser merges from two lines may keep their column, which is then no use."""
+        return self.line > 0 and self.column > 0
+
+    @property
     def is_system(self) -> bool:
         return self.in_system_header or _is_system(self.module, self.file, self.function)
 

@@ -24,6 +24,7 @@ from redzone.report.finding import (
     Region,
     Stack,
     Tags,
+    location_in,
 )
 
 _FREED_BY = {"malloc": "free", "operator new": "delete", "operator new[]": "delete[]"}
@@ -185,8 +186,9 @@ KINDS = {
     ),
 }
 
-# For an unsafe call, by a part of its name or of its caller's. The first that fits is given.
 _LISTED_TESTS = 5
+
+# For an unsafe call, by a part of its name or of its caller's. The first that fits is given.
 _ADVICE_FOR_CALLS = {
     r"throw|__cxa_\w*(exception|catch)": "Throwing allocates and locks. Return an error instead.",
     r"alloc|free|memalign|GC": "Allocate before the real-time work starts, and free after it ends.",
@@ -316,6 +318,20 @@ def events_of(finding: Finding) -> list[tuple[str, Stack]]:
             (f"Thread {concurrency.thread_name(thread)} was started here", thread.created)
         )
     return events
+
+
+def advice_for_lines(finding: Finding) -> str:
+    """How to get those that its report lacks."""
+    if (location := finding.location) and not location.file:
+        if location.function:
+            return "Compile with -g to see files and lines."
+        return "Names need llvm-symbolizer, and a program built with -g and not stripped."
+    own = location if finding.size and finding.access in ("read", "write") else None
+    places = own, finding.previous and location_in(finding.previous.stack)
+    has_columns = any(frame.has_column for stack in finding.stacks() for frame in stack)
+    if has_columns and any(place and place.file and not place.has_column for place in places):
+        return "The optimiser has moved an access from its line. Build with -O0 for the exact one."
+    return ""
 
 
 def position_of(frame: Frame) -> str:

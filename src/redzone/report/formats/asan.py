@@ -257,7 +257,8 @@ def _frames(stack: Stack) -> Iterator[str]:
 def _position(frame: Frame) -> str:
     if not frame.file:
         return f"({frame.module}+{frame.offset:#x})"
-    return ":".join(str(part) for part in (frame.file, frame.line, frame.column) if part)
+    parts = frame.file, frame.line, frame.has_column and frame.column
+    return ":".join(str(part) for part in parts if part)
 
 
 def _summary(location: Frame | None) -> str:

@@ -160,7 +160,7 @@ def _location(frame: Frame) -> Fields:
     else:
         artifact = {"uri": "file://" * os.path.isabs(path) + _quoted(path)}
     region = {"startLine": max(frame.line, 1)}
-    if frame.column > 0:  # ours counts bytes
+    if frame.has_column:  # ours counts bytes
         before = source_line(frame)[: frame.column - 1]
         region["startColumn"] = len(before.decode(errors="replace")) + 1 if before else frame.column
     return present(

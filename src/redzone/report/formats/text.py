@@ -125,11 +125,8 @@ def _finding(finding: Finding, stacks: _Stacks) -> Iterator[Line]:
     if advice := wording.advice_for(finding):
         yield "", ""
         yield f"hint: {advice}", ""
-    location = finding.location
-    if location and location.function and not location.file:
-        yield "hint: Compile with -g to see files and lines.", ""
-    elif location and not location.function and not location.file:
-        yield "hint: Names need llvm-symbolizer, and a program built with -g and not stripped.", ""
+    if advice := wording.advice_for_lines(finding):
+        yield f"hint: {advice}", ""
     if stacks.has_folded:
         yield "hint: REDZONE_FRAMES=all shows every frame, with its whole name.", ""
     if finding.tests:
@@ -166,13 +163,14 @@ def _site(lead: str, stack: Stack, stacks: _Stacks) -> Iterator[Line]:
     yield f"{lead} {wording.position_of(location) if location else 'an unknown place'}", ""
     if location:
         yield from _excerpt(location, stacks.quote)
-    yield from stacks.lines(stack)
+    if any(frame.function or frame.module for frame in stack):  # a declaration is no call
+        yield from stacks.lines(stack)
 
 
 def _frames(stack: Stack, number: int = 0, name: Callable[[str], str] = str) -> Iterator[Line]:
     for frame, repeats in groupby(stack):
         count = len(list(repeats))
-        column = f":{frame.column}" if frame.column else ""
+        column = f":{frame.column}" if frame.has_column else ""
         words = (
             f"#{number}",
             name(frame.function),
