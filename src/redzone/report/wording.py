@@ -198,17 +198,20 @@ _ADVICE_FOR_CALLS = {
 }
 
 
-def what_side_did(side: Access) -> str:
+def what_side_did(finding: Finding, side: Access) -> str:
+    thread = f"on thread {concurrency.thread_name(side.thread)}"
+    if finding.descriptor is not None:  # its address is only the runtime's stand-in
+        return f"call of {side.via} {thread}"
     size = f" of size {side.size}" if side.size else ""
     return (
         f"{'atomic ' * side.is_atomic}{side.access.upper()}{size} at {side.address or 0:#x}"
-        f"{f' in {side.via}' if side.via else ''} on thread {concurrency.thread_name(side.thread)}"
+        f"{f' in {side.via}' if side.via else ''} {thread}"
     )
 
 
 def what_happened(finding: Finding) -> str:
     if finding.previous:
-        race = " races with an earlier ".join(map(what_side_did, finding.sides))
+        race = " races with an earlier ".join(what_side_did(finding, s) for s in finding.sides)
         return ": ".join(filter(None, [race, concurrency.what_is_shared(finding)]))
     if finding.cycle or finding.problem or finding.other_thread or finding.handled_signal:
         return concurrency.what_happened(finding)
@@ -295,10 +298,12 @@ def where_in_region(finding: Finding, region: Region) -> str:
 
 
 def events_of(finding: Finding) -> list[tuple[str, Stack]]:
-    """Its stacks under their titles, its own first."""
-    events = [("Allocated here" if finding.leak else "Found here", finding.stack)]
+    """Its stacks under their titles, its own first. That of a cycle is one of its steps."""
+    verb = "Allocated" if finding.leak else "Started" if finding.kind == THREAD_LEAK else "Found"
+    events = [(f"{verb} here", () if finding.cycle else finding.stack)]
     if previous := finding.previous:
-        events.append((f"Earlier {previous.access} here", previous.stack))
+        action = previous.access if finding.descriptor is None else "call"
+        events.append((f"Earlier {action} here", previous.stack))
     if region := finding.region:
         events += [
             ("Freed here", region.free_stack if region.is_freed else ()),

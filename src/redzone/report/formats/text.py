@@ -87,11 +87,11 @@ def _finding(finding: Finding, stacks: _Stacks) -> Iterator[Line]:
     seen = f" (seen {finding.occurrences} times)" if finding.occurrences > 1 else ""
     if previous := finding.previous:
         yield "==redzone WARNING: data race", _RED
-        yield wording.what_side_did(finding.sides[0]) + seen, _BOLD
+        yield wording.what_side_did(finding, finding.sides[0]) + seen, _BOLD
         yield from _site("  at", finding.stack, stacks)
         yield from _events(concurrency.held_by(finding.sides[0]), stacks, lead="  ")
         yield "", ""
-        yield f"previous {wording.what_side_did(previous)}", _BOLD
+        yield f"previous {wording.what_side_did(finding, previous)}", _BOLD
         yield from _site("  at", previous.stack, stacks)
         yield from _events(concurrency.held_by(previous), stacks, lead="  ")
         if shared := concurrency.what_is_shared(finding):

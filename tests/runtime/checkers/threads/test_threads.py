@@ -75,6 +75,7 @@ def test_program(path):
         ("destroy_locked", ["'first' was made at", "ThreadSanitizer: destroy of a locked mutex"]),
         ("printing_in_handler", ["not async-signal-safe (SIGALRM) in printf"]),
         ("close_in_use", ["both use file descriptor 3", "hint: Close a descriptor only after"]),
+        ("close_in_use", ["\ncall of close on thread T0", "previous call of write on thread T1"]),
         ("two_locks", ["T1 had taken 'first' at", "hold different locks, 'second' and 'first'"]),
         ("one_lock", ["Only thread T1 holds 'first'. Take it for the read on thread T0 too."]),
         ("read_locks", ["on thread T1 'reader'", "Both hold 'table' only for reading."]),
