@@ -46,6 +46,11 @@ class Mode(NamedTuple):
         return self.runtime == "clang"
 
     @property
+    def replaces_msan(self) -> bool:
+        """Whether a pass of ours does the work of `-fsanitize=memory`."""
+        return "memory" in self.sanitizers.split(",") and not self.is_clangs
+
+    @property
     def clangs_tool(self) -> str:
         """The name under which clang's counterpart reports."""
         first = self.sanitizers.partition(",")[0] or "address"

@@ -53,7 +53,7 @@ class Request(NamedTuple):
         is_complete = self.mode == UBSAN and self.chosen_by == "-fsanitize"
         is_known = self.mode.sanitizers and self.mode != MTE  # to clang's driver
         names = [] if is_complete or not is_known else self.mode.sanitizers.split(",")
-        if "uninit" not in self.mode.checkers:
+        if not self.mode.replaces_msan:
             return [f"-fsanitize={','.join(names)}"] * bool(names)
         # clang's driver refuses `memory` beside `address`, and would ask more of its front end.
         others = [f"-fsanitize={name}" for name in names if name != "memory"]
@@ -104,7 +104,7 @@ def parse(arguments: list[str], *, opens_every_file: bool = False) -> Request:
     mode = mode or implied or DEFAULT
     if mode == MTE:
         rest = [word for word in rest if not word.startswith(_MEMTAG)]
-    if "uninit" in mode.checkers:
+    if mode.replaces_msan:
         rest = [*filter(None, map(_without_memory, rest))]
     return Request(
         mode, strict, rest, ignore_lists, policy, chosen_by, tuple(nonblocking), _machine_in(rest)
