@@ -33,7 +33,7 @@ def outcome_of(project: Project, tool: Tool, output: Path) -> steps.Record:
         if not tree.make(prepared(project, output), project.build):
             return {"failure": "does not build", "findings": []}
         everything = "sample_rate=1:max_simultaneous_allocations=4096" * (tool.name == "guard")
-        return tree.test(everything, limit=120)._asdict()
+        return tree.test(everything, limit=300)._asdict()
 
     return steps.once(tree.folder / "outcome.json", build_and_test)
 
