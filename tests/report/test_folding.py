@@ -3,7 +3,7 @@
 import pytest
 from support import build, run
 
-from redzone.report.folding import short_name
+from redzone.report.short_names import short_name
 
 PROGRAM = """
     #include <algorithm>
@@ -28,6 +28,7 @@ PROGRAM = """
     }
     int main() { testing::outer(body); }
 """
+SPACE = "long" * 19
 STRING = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
 
 
@@ -53,6 +54,18 @@ def test_frames_fold_and_unfold():
         ("bool operator< <int>(Box<int>, Box<int>)", "bool operator< <int>(Box<int>, Box<int>)"),
         ("Box<int>::operator>>(int)", "Box<int>::operator>>(int)"),
         (f"Tree<Pair<{'Key' * 40}>, int>::operator->()", "Tree<Pair<...>, int>::operator->()"),
+        (f"decltype(a < b) {SPACE}::f<int>(int)", f"{SPACE}::f<int>(int)"),
+        (f"Own<T> const& {SPACE}::get<T>() &", f"{SPACE}::get<T>() &"),
+        (f"bool {SPACE}::operator< <T>(T, Other)", f"{SPACE}::operator< <...>(...)"),
+        (f"{SPACE}::operator unsigned int() const", f"{SPACE}::operator unsigned int() const"),
+        (f"{SPACE}::f()::$_0::operator()() const::g()", f"{SPACE}::f()::$_0::g()"),
+        (
+            "_ZZN1S1fEvENK3$_0clIKiEEDaRT_",
+            "auto S::f()::$_0::operator()<int const>(int const&) const",
+        ),
+        (f"bool {SPACE}::operator==<T>(T, Other)", f"{SPACE}::operator==<...>(...)"),
+        (f"bool {SPACE}::operator<<T>(T, Other)", f"{SPACE}::operator<<...>(...)"),
+        ("_Zbroken", "_Zbroken"),
         ("broken<int, std::allocator<", "broken<int, std::allocator<"),
     ],
 )

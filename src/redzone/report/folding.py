@@ -1,19 +1,18 @@
 """Makes the stacks of a large C++ program short enough to read.
 
 Runs of a library's or a test framework's frames become one line, as do the outer frames that a
-stack shares with one before it. Names lose their default template arguments, then their details.
+stack shares with one before it.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from redzone.report.finding import Frame, Stack, has_own_frame
+from redzone.report.short_names import short_name
 
 _SHORTEST_FOLD = 3
-_LONGEST_NAME = 90
 _FRAMEWORKS = {
     "GoogleTest": r"testing::|RUN_ALL_TESTS",
     "Catch2": r"Catch::",
@@ -22,14 +21,6 @@ _FRAMEWORKS = {
     "libFuzzer": r"fuzzer::",
 }
 _RETURN_TYPE = re.compile(r"^(void|bool|int) ")
-_DEFAULTS = r", std::(allocator|char_traits|less|hash|equal_to|default_delete)<"
-_PLAINER = (
-    (re.compile(r"\b__(cxx11|1)::|\[abi:\w+]|\(anonymous namespace\)::"), ""),
-    (re.compile(r"> (?=>)"), ">"),
-)
-_TYPEDEFS = re.compile(r"\bstd::basic_(string|string_view|[io]?(?:f|string)?stream)<char>")
-_OPERATOR = re.compile(r"\boperator(\(\)|[<>=-]+)")
-_TOKEN = re.compile(r"\boperator[<>=-]+|.")
 
 
 class Fold(NamedTuple):
@@ -78,41 +69,3 @@ def _owner(frame: Frame) -> str:
     if framework or not frame.is_system:
         return framework
     return "Python" if "python" in frame.module.rpartition("/")[2] else "system libraries"
-
-
-@lru_cache(4096)
-def short_name(function: str) -> str:
-    if "<" not in function:
-        return function
-    for pattern, replacement in _PLAINER:
-        function = pattern.sub(replacement, function)
-    operators = iter(_OPERATOR.findall(function))
-    function = _OPERATOR.sub("\0", function)
-    while (match := re.search(_DEFAULTS, function)) and (end := _closing(function, match.end())):
-        function = function[: match.start()] + function[end:]
-    function = _TYPEDEFS.sub(r"std::\1", function)
-    named = re.sub("\0", lambda _: f"operator{next(operators, '')}", function)
-    for depth in (2, 1):
-        if len(named) > _LONGEST_NAME:
-            named = _elided(named, depth)
-    return named
-
-
-def _closing(name: str, start: int) -> int:
-    """Just past the bracket that closes the one before `start`, or 0."""
-    depth = 1
-    for position in range(start, len(name)):
-        depth += (name[position] == "<") - (name[position] == ">")
-        if not depth:
-            return position + 1
-    return 0
-
-
-def _elided(name: str, from_depth: int) -> str:
-    kept, depth = [], 0
-    for token in _TOKEN.findall(name):
-        depth -= token == ">"
-        kept += [token] * (depth < from_depth)
-        depth += token == "<"
-        kept += ["..."] * (token == "<" and depth == from_depth)
-    return "".join(kept)

@@ -17,6 +17,7 @@ _ELF_MAGIC = b"\x7fELF"
 _STATIC_LOCAL = re.compile(r"^\w+\.([^\W\d]\w*)(\.\d+)?$")  # as in main.count.1
 _VARIABLE = re.compile(r"(?P<name>.+)\n(?P<start>\d+) (?P<size>\d+)(\n(?P<file>.*):(?P<line>\d+))?")
 _D_SYMBOL = re.compile(r"_D(\d|main|Thn)[\w.]*")
+_GNU_DEMANGLER = "/usr/bin/c++filt"  # it comes with the linker
 _NOTES_END = 16384  # linkers put the build id straight after the program headers
 
 
@@ -40,7 +41,7 @@ class Symbolizer:
     @cached_property
     def _demangler(self) -> str:
         own = Path(self._program or "/").resolve().parent / "llvm-cxxfilt"
-        return shutil.which(own) or "/usr/bin/c++filt"
+        return shutil.which(own) or _GNU_DEMANGLER
 
     def _ask(self, path: str, options: tuple[str, ...], asked: list[str], end: bytes) -> list[str]:
         command = (self._program or "", *options, "--no-debuginfod", f"--obj={path}")
@@ -144,10 +145,15 @@ class Symbolizer:
         return {path: start for path in paths if (start := _start_of(path))}
 
 
+def demangled_by_gnu(name: str) -> str:
+    """For what LLVM's demangler has left, such as some generic lambdas."""
+    return next(iter(tools.ask((_GNU_DEMANGLER,), [name] * name.isprintable())), name)
+
+
 def _demangle_d(names: set[str]) -> dict[str, str]:
-    """GNU's demangler comes with the linker. LLVM's knows few of D's names."""
+    """LLVM's demangler knows few of D's names."""
     mangled = [name for name in names if _D_SYMBOL.fullmatch(name)]
-    answers = tools.ask(("/usr/bin/c++filt", "--format=dlang"), mangled)
+    answers = tools.ask((_GNU_DEMANGLER, "--format=dlang"), mangled)
     return dict(zip(mangled, answers, strict=False))
 
 

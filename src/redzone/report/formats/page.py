@@ -12,9 +12,10 @@ from redzone import __version__
 from redzone.errors import printable
 from redzone.report import wording
 from redzone.report.finding import Finding, Region, location_in
-from redzone.report.folding import fold, short_name
+from redzone.report.folding import fold
 from redzone.report.merge import fingerprint
 from redzone.report.results import Results, tally
+from redzone.report.short_names import short_name
 from redzone.report.source import lines_around
 
 # Later findings get one line each, since a browser stalls on more.

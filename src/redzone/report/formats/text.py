@@ -7,8 +7,8 @@ from itertools import groupby
 from redzone.errors import printable
 from redzone.report import concurrency, folding, formats, wording
 from redzone.report.finding import THREAD_LEAK, Finding, Frame, Region, Stack, Thread, location_in
-from redzone.report.folding import short_name
 from redzone.report.formats import asan
+from redzone.report.short_names import short_name
 from redzone.report.source import line_without_literals, source_line
 
 _RED, _BOLD, _DIM = "1;31", "1", "2"
