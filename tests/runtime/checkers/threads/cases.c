@@ -434,6 +434,23 @@ CASE(order_through_another_process, "") {
   close(near[1]), close(far[0]), race_past(-1, far[1]), wait(NULL);
 }
 
+static void finish_connection(void) { shared = 1, close(near[1]), next_turn(); }
+
+// A server's table by descriptor: it can accept that number again only after it was closed.
+CASE(number_accepted_again, "") {
+  struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  int server = socket(AF_INET, SOCK_STREAM, 0);
+  CHECK(!bind(server, (void *)&address, size) && !listen(server, 2));
+  CHECK(!getsockname(server, (void *)&address, &size));
+  for (int i = 0; i < 2; i++)
+    CHECK(!connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&address, size));
+  near[1] = accept(server, NULL, NULL);
+  pthread_t thread = start(finish_connection);
+  wait_turn(1), CHECK(accept(server, NULL, NULL) == near[1]);
+  shared = 2, join(thread);
+}
+
 CASE(close_in_use, "data-race") {
   *near = open("/dev/null", O_WRONLY); // close_in_use
   pthread_t thread = start(send_near);
